@@ -1,0 +1,216 @@
+# The thesis experiment at full size. Lay your own file over it with --configfile: mappings are
+# merged, lists are replaced, and an unknown key is an error.
+
+experiment: thesis # results go to results/<experiment>
+description: "" # shown at the top of the report
+
+# ---- Data
+
+languages: [en, de, es, fr]
+directions: [] # such as [en-de, de-en]; empty means all
+
+# Two line-aligned files, or one tab-separated file; plain or .gz. A pair without a corpus is
+# derived by joining two others on the pivot language's line.
+corpora:
+  - languages: [de, en]
+    files: [data/europarl/europarl-v7.de-en.de, data/europarl/europarl-v7.de-en.en]
+  - languages: [es, en]
+    files: [data/europarl/europarl-v7.es-en.es, data/europarl/europarl-v7.es-en.en]
+  - languages: [fr, en]
+    files: [data/europarl/europarl-v7.fr-en.fr, data/europarl/europarl-v7.fr-en.en]
+pivot: en # the first language, if this one is not among them
+
+# With `files: null`, `held_out` rows (1000 unless given) are taken out of the corpora instead.
+# A test set may list the `languages` that it has. The numbered tables show the first test set.
+valid: {name: newstest2012, files: "data/newstest/newstest2012.{lang}"}
+tests:
+  - {name: newstest2013, files: "data/newstest/newstest2013.{lang}"}
+reserve: 0 # further pivot sentences to keep out of training, with their translations
+
+cleaning:
+  max_words: 100
+  max_ratio: 3 # of the longer side's words to the shorter's
+
+vocabulary: 32000 # subwords for each language, at most
+
+tagger:
+  package: combined_nocharlm # Stanza's pretrained tagger, for languages without a treebank below
+  treebanks: [] # {language, train: [CoNLL-U files], test: a CoNLL-U file}: train a small tagger instead
+  steps: 600 # of such a training
+  shards: 16 # tagging jobs for each language
+
+# ---- Models (the thesis's figure 5)
+
+engine: torch
+
+model:
+  width: 512
+  feed_forward: 2048
+  heads: 8
+  encoder_layers: 6
+  decoder_layers: 6
+  dropout: 0.3
+  tie_output: false # true also uses the embedding table as the output layer; good for little data
+  pos_head: none # none, individual or shared
+
+training:
+  batch_tokens: 2000 # sentences x the longest of them
+  batches_per_pair: 16 # in an update; each is used in both directions
+  learning_rate: 0.001
+  warmup_updates: 4000
+  warmup_start: 1.0e-7
+  adam_betas: [0.9, 0.98]
+  label_smoothing: 0.1
+  validate_every: 1000 # updates; an epoch of Europarl is about 2000
+  pos_weight: 1.0
+
+# These can be changed later: training goes on from its state, or finds the earlier model again.
+stopping:
+  max_updates: 200000
+  patience: 5 # validations without a better loss; null trains to max_updates
+
+base_model: null # a model folder to add languages to
+
+# Each variant is a set of changes to model, training and stopping.
+variants: [baseline, pos_individual, pos_shared]
+definitions:
+  baseline: {}
+  pos_individual: {model: {pos_head: individual}}
+  pos_shared: {model: {pos_head: shared}}
+seeds: [1]
+
+# When the model's or the trainer's code has changed under stored trainings: ask, retrain or keep.
+on_code_change: ask
+
+# Changing these reruns nothing. GPUs, memory and time limits are set in slurm/config.yaml.
+compute:
+  training_threads: 8
+  cpu_processes: 1 # data-parallel processes of a training without GPUs
+  precision: auto # bf16 where the hardware has it, otherwise fp32
+  pass_tokens: null # tokens in one forward pass; null fits them to the GPU's memory
+  compile: auto # torch.compile: on GPUs only
+  save_every_minutes: 15 # the most that a killed job can lose
+
+# ---- Measurements
+
+evaluations: [bleu, pos, retrieval, xnli, gender, umap] # xnli and gender need English
+
+decoding: {beam: 5, length_penalty: 1.0}
+example_line: 1280 # of the first test set, for tables 3, 5 and 7; the thesis's sentence begins this line
+
+xnli:
+  train: [data/multinli/multinli_1.0_train.jsonl] # of several, the first that exists
+  train_pairs: null # use only so many
+  dev: data/xnli/xnli.dev.tsv
+  test: data/xnli/xnli.test.tsv
+  test_pairs: 5010 # in each language; another count is refused
+  epochs: 10
+
+gender: {file: data/winomt/en.txt, train_rows: 1000, repeats: 5}
+
+umap: {sentences: 500, neighbours: 10, min_dist: 0.005}
+
+# ---- Sources
+
+# Only files that the experiment needs and lacks are fetched. `files` maps a path to the member of
+# the archive, or to null for a plain file. Without a sha256, the first download's is recorded.
+downloads:
+  - url: http://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz
+    sha256: 0224c7c710c8a063dfd893b0cc0830202d61f4c75c17eb8e31836103d27d96e7
+    files:
+      data/europarl/europarl-v7.de-en.de: training/europarl-v7.de-en.de
+      data/europarl/europarl-v7.de-en.en: training/europarl-v7.de-en.en
+      data/europarl/europarl-v7.es-en.es: training/europarl-v7.es-en.es
+      data/europarl/europarl-v7.es-en.en: training/europarl-v7.es-en.en
+      data/europarl/europarl-v7.fr-en.fr: training/europarl-v7.fr-en.fr
+      data/europarl/europarl-v7.fr-en.en: training/europarl-v7.fr-en.en
+  - url: http://data.statmt.org/wmt19/translation-task/dev.tgz
+    sha256: 7a7deccf82ebb05ba508dba5eb21356492224e8f630ec4f992132b029b4b25e7
+    files:
+      data/newstest/newstest2012.de: dev/newstest2012.de
+      data/newstest/newstest2012.en: dev/newstest2012.en
+      data/newstest/newstest2012.es: dev/newstest2012.es
+      data/newstest/newstest2012.fr: dev/newstest2012.fr
+      data/newstest/newstest2013.de: dev/newstest2013.de
+      data/newstest/newstest2013.en: dev/newstest2013.en
+      data/newstest/newstest2013.es: dev/newstest2013.es
+      data/newstest/newstest2013.fr: dev/newstest2013.fr
+  - url: https://cims.nyu.edu/~sbowman/multinli/multinli_1.0.zip
+    sha256: 049f507b9e36b1fcb756cfd5aeb3b7a0cfcb84bf023793652987f7e7e0957822
+    files: {data/multinli/multinli_1.0_train.jsonl: multinli_1.0/multinli_1.0_train.jsonl}
+  - url: https://dl.fbaipublicfiles.com/XNLI/XNLI-1.0.zip
+    sha256: 4ba1d5e1afdb7161f0f23c66dc787802ccfa8a25a3ddd3b165a35e50df346ab1
+    files:
+      data/xnli/xnli.dev.tsv: XNLI-1.0/xnli.dev.tsv
+      data/xnli/xnli.test.tsv: XNLI-1.0/xnli.test.tsv
+  - url: https://raw.githubusercontent.com/gabrielStanovsky/mt_gender/586292861cf2efdda2dec03c69c3408995a8b293/data/aggregates/en.txt
+    sha256: 11797c54a74876c4ae63d029e88ec35ded8ee335251c51ff861f8790a7e258af
+    files: {data/winomt/en.txt: null}
+  - url: https://raw.githubusercontent.com/jhamburg/dats6450_nlp/fc38d83c4353d753fb9b34d98e945cbc5fab2811/deu-eng.zip
+    sha256: 71750f704aeb6b0a01fe57341c3051b9efd98f63b61ee266b2c2283d1b80cb71
+    files: {data/tatoeba/deu.txt: deu.txt}
+  - url: https://raw.githubusercontent.com/modelexlab/data/adddaf33ac35572bcfeb421efec29435e7ea9332/fra-eng.zip
+    sha256: 161c93f18da3a7e6df611ed961426613260de8af06ccf8c79c977afe5135ac44
+    files: {data/tatoeba/fra.txt: fra-eng/fra.txt}
+  - url: https://raw.githubusercontent.com/kikhofua/18.065/5dbba87757654413108e04b46ac7cbae399f9ec9/data/spa-eng.zip
+    sha256: 4e3a64b734fb0736b3b0cf35c7aebb3e1f82e537e1b68c36f0cfd4854929b5b6
+    files: {data/tatoeba/spa.txt: spa.txt}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.7/en_ewt-ud-dev.conllu
+    sha256: 57703dcd3b04c32dda6cb7c2a9d836daf65c2b9141a670163693d230b46559c8
+    files: {data/ud/en_ewt-ud-dev.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.7/en_ewt-ud-test.conllu
+    sha256: 25ef2d6fe772b8f05be374e093693f14284ccdd870fc27a9295f7e5a0fc3253a
+    files: {data/ud/en_ewt-ud-test.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-PUD/r2.7/en_pud-ud-test.conllu
+    sha256: e312f9f0273b51634e1b32b7f8c3122341c168a22713a5eefe2d2fbe15ca6545
+    files: {data/ud/en_pud-ud-test.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_German-GSD/r2.7/de_gsd-ud-dev.conllu
+    sha256: 26e994f0403f6de43a22302fd0f632408e32b95b05cf9318d049d51d0c98fbbf
+    files: {data/ud/de_gsd-ud-dev.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_German-GSD/r2.7/de_gsd-ud-test.conllu
+    sha256: 1f04a5a571ef31b7b739d1cdb05ceb2db782c4ad9bbf46672f608caccf349403
+    files: {data/ud/de_gsd-ud-test.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_German-PUD/r2.7/de_pud-ud-test.conllu
+    sha256: e7f4798cf8f749752cf25303cbaca0837dd89d1dfd41c8f9ccac614aca1723ed
+    files: {data/ud/de_pud-ud-test.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_Spanish-GSD/r2.7/es_gsd-ud-dev.conllu
+    sha256: c0c1632f04ba9fcdc3ecc690d5c1ad001ae684aaa4f8d1ec5190074d180a1f6d
+    files: {data/ud/es_gsd-ud-dev.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_Spanish-GSD/r2.7/es_gsd-ud-test.conllu
+    sha256: 9f973b4f6d959af121de6d5b99e727f2f5ef7ff44171f904271137997d737f8d
+    files: {data/ud/es_gsd-ud-test.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_Spanish-PUD/r2.7/es_pud-ud-test.conllu
+    sha256: 329c2aa7b51abfd82abc6cd7202cb30ac08cc102e5fb147bc465b7b5e5ac3529
+    files: {data/ud/es_pud-ud-test.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_French-GSD/r2.7/fr_gsd-ud-dev.conllu
+    sha256: b30a1ca2d3a92ffbf0cb2659a69fcb0c0cd285422f572b8147b1b48009fe927f
+    files: {data/ud/fr_gsd-ud-dev.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_French-GSD/r2.7/fr_gsd-ud-test.conllu
+    sha256: aa3984748036271f107a2d4ea0f51102e4c1fb4143553a7e696c8a1743f783ef
+    files: {data/ud/fr_gsd-ud-test.conllu: null}
+  - url: https://raw.githubusercontent.com/UniversalDependencies/UD_French-PUD/r2.7/fr_pud-ud-test.conllu
+    sha256: 236a008e73b1c4f57b460bb18c0d86046d4cad866d59c79f34ff8a118b0939a1
+    files: {data/ud/fr_pud-ud-test.conllu: null}
+
+# A file with another number of lines is refused, however it got there. null lifts a check.
+rows:
+  data/europarl/europarl-v7.de-en.de: 1920209
+  data/europarl/europarl-v7.de-en.en: 1920209
+  data/europarl/europarl-v7.es-en.es: 1965734
+  data/europarl/europarl-v7.es-en.en: 1965734
+  data/europarl/europarl-v7.fr-en.fr: 2007723
+  data/europarl/europarl-v7.fr-en.en: 2007723
+  data/newstest/newstest2012.de: 3003
+  data/newstest/newstest2012.en: 3003
+  data/newstest/newstest2012.es: 3003
+  data/newstest/newstest2012.fr: 3003
+  data/newstest/newstest2013.de: 3000
+  data/newstest/newstest2013.en: 3000
+  data/newstest/newstest2013.es: 3000
+  data/newstest/newstest2013.fr: 3000
+  data/multinli/multinli_1.0_train.jsonl: 392702
+  data/multinli/multinli_sample.jsonl: 28309
+  data/winomt/en.txt: 3888
+  data/tatoeba/deu.txt: 169197
+  data/tatoeba/fra.txt: 167130
+  data/tatoeba/spa.txt: 118121

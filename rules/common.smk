@@ -1,0 +1,157 @@
+import os
+import re
+import sys
+from pathlib import Path
+
+IMPORT_ROOT = Path(workflow.basedir, "workflow_scripts")
+if IMPORT_ROOT.is_dir():  # a checkout runs its own code, whatever is installed
+    sys.path.insert(0, str(IMPORT_ROOT))
+
+import interlingua
+from interlingua.corpus import synthetic
+from interlingua.errors import UserError
+from interlingua.workflow.plan import Plan
+from interlingua.workflow.runs import begin_run, end_run, resolve_config
+from interlingua.workflow.settings import Settings, slice_name
+from interlingua.workflow.steps import code_fingerprint
+
+
+def or_stop(function, *arguments):
+    """A user's mistake ends the run with its message, and without Snakemake's traceback."""
+    try:
+        return function(*arguments)
+    except UserError as error:
+        sys.exit(f"error: {error}")
+
+
+plan = or_stop(lambda: Plan(resolve_config(config, workflow.remote_exec)))
+settings = Settings(plan)
+experiment, layout, outline = plan.config, plan.layout, settings.outline
+
+ENVIRONMENT = Path(workflow.basedir, "envs", "interlingua.yaml")
+TABLE_FORMATS, FIGURE_FORMATS = ("md", "tex", "csv"), ("png", "pdf")
+
+# Jobs find this package, and this Python unless conda puts its own in front.
+os.environ["PYTHONPATH"] = str(Path(interlingua.__file__).parents[1])
+os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+
+
+wildcard_constraints:
+    lang=r"\w+",
+    direction=r"\w+-\w+",
+    variant="|".join(plan.variants),
+    dataset="|".join(plan.tests),
+    seed=r"[1-9]\d*",
+    shard=r"\d+",
+
+
+def command(arguments):
+    """Output goes to the rule's log; after a failure its last lines, which give the cause, are shown."""
+    return f"python -m interlingua {arguments} > {{log:q}} 2>&1 || {{{{ tail -n 8 {{log:q}} >&2; exit 1; }}}}"
+
+
+def step(*wildcards, options=""):
+    values = "".join(f" {name}={{wildcards.{name}}}" for name in wildcards)
+    return command(f"step {{input.settings:q}}{values} --threads {{threads}} {options}")
+
+
+ON_DEVICE = "--gpus {params.gpus}"
+
+
+def gpus(wildcards, resources):
+    """From `gpu` or `gres`. Snakemake reruns nothing for a parameter that depends on resources."""
+    named = re.fullmatch(r"gpu(?::[\w.]*[A-Za-z][\w.]*)?(?::(\d+))?", str(resources.get("gres", "")))
+    return int(named[1] or 1) if named else int(resources.get("gpu") or bool(resources.get("gpu_model")))
+
+
+def compute(wildcards, resources):
+    return experiment.compute.model_dump_json(exclude_defaults=True)
+
+
+def settings_text(wildcards):
+    return or_stop(settings.text, wildcards.name)
+
+
+def raw_files(name):
+    def files(wildcards):
+        # Snakemake compares only files under 1 MB by content, so touching a corpus would rerun everything.
+        # This is --max-checksum-file-size, set at the first moment that a Snakefile can reach it.
+        workflow.dag.max_checksum_file_size = workflow.persistence.max_checksum_file_size = 2**40
+        return [or_stop(obtainable, file) for file in settings.raw_files(name.format(**wildcards))]
+
+    return files
+
+
+def obtainable(file):
+    if not (Path(file).exists() or file in plan.downloads or file in SYNTHETIC_FILES):
+        raise UserError(f"{file}: no such file, and `downloads` in the config does not provide it")
+    return file
+
+
+SYNTHETIC_FOLDER = "data/synthetic"
+SYNTHETIC_FILES = [f"{SYNTHETIC_FOLDER}/{name}" for name in synthetic.FILES]
+
+
+def download_options(wildcards, output):
+    """Depends on `output`, so a changed address never replaces a file that is already there."""
+    download = plan.downloads[str(output.file)]
+    return [download.url, f"--sha256={download.sha256 or ''}", f"--member={download.files[str(output.file)] or ''}"]
+
+
+def needed_downloads():
+    scoring = [slice_name(variant, score) for variant in plan.variants for score in plan.scores(variant)]
+    tagged = settings.tagged_languages()
+    steps = ["make_sets", "clean", *(f"train_tagger.{lang}" for lang in tagged), *scoring]
+    files = {file for name in steps for file in settings.raw_files(name)}
+    return [*sorted(files), *(plan.tagger(lang) for lang in tagged if not plan.treebank(lang))]
+
+
+def references(names=plan.datasets):
+    return [layout.references(name, lang) for name in names for lang in plan.datasets[name].languages]
+
+
+def base_model():
+    return [Path(experiment.base_model, "model.json")] if experiment.base_model else []
+
+
+def training_arrays(wildcards):
+    names = ("ids", "offsets", "tags") if plan.has_head(wildcards.variant) else ("ids", "offsets")
+    return [layout.array(lang, name) for lang in plan.languages for name in names]
+
+
+def translations(variant, seed, dataset, suffixes=("txt", "tok")):
+    return [
+        layout.translation(variant, seed, dataset, direction, suffix)
+        for direction in plan.translated(dataset)
+        for suffix in suffixes
+    ]
+
+
+def models():
+    return [(variant, seed) for variant in plan.variants for seed in experiment.seeds]
+
+
+def scores(evaluation):
+    return [
+        layout.scores(variant, seed, name)
+        for variant, seed in models()
+        for name in plan.scores(variant)
+        if name.split(".")[0] == evaluation
+    ]
+
+
+def all_translations():
+    tests = plan.tests if "bleu" in experiment.evaluations else []
+    return [file for model in models() for test in tests for file in translations(*model, test)]
+
+
+def maps():
+    return [layout.umap(variant) for variant in plan.variants if outline.maps]
+
+
+def table_files():
+    return [layout.table(name, suffix) for name in outline.tables for suffix in TABLE_FORMATS]
+
+
+def figure_files():
+    return [layout.figure(name, suffix) for name in outline.figures for suffix in FIGURE_FORMATS]

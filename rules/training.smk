@@ -1,0 +1,26 @@
+# Thesis section 10.4. The state lies in results/<experiment>/state, where Snakemake cannot delete it.
+
+
+rule train:
+    """Train or resume one variant, or find its finished model again."""
+    input:
+        settings=layout.settings("train.{variant}"),
+        arrays=training_arrays,
+        pairs=layout.pairs,
+        vocabularies=[file(lang) for lang in plan.languages for file in (layout.truecaser, layout.subwords)],
+        base=base_model(),
+    output:
+        directory(layout.model("{variant}", "{seed}")),
+    log:
+        layout.log("train/{variant}.seed{seed}"),
+    conda:
+        ENVIRONMENT
+    threads: experiment.compute.training_threads
+    resources:
+        mem_mb=32000,
+        runtime=1440,
+    params:
+        gpus=gpus,
+        compute=compute,
+    shell:
+        step("seed", options="--gpus {params.gpus} --compute {params.compute:q}")

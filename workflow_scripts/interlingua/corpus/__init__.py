@@ -1,0 +1,1 @@
+"""Raw files in, clean bitexts and evaluation sets out."""

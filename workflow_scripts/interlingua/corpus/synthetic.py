@@ -1,0 +1,104 @@
+"""The built-in corpus: the toy grammar's sentences, written in the real data's file formats."""
+
+import json
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from interlingua.corpus import grammar
+from interlingua.corpus.grammar import LANGUAGES, Meaning, say
+from interlingua.corpus.winomt import GENDERS
+from interlingua.corpus.treebank import format_treebank, surface_text
+from interlingua.files import write_lines
+
+OTHERS = LANGUAGES[1:]
+FILES = [
+    *(f"en-{lang}.tsv" for lang in OTHERS),
+    *(f"{lang}.{part}.conllu" for lang in LANGUAGES for part in ("train", "test")),
+    "nli.train.jsonl",
+    "nli.dev.tsv",
+    "nli.test.tsv",
+    "winomt.txt",
+]
+
+
+def synthesize(folder: Path, sentences: int = 12_000) -> None:
+    """No premise, treebank or WinoMT sentence is in the bitexts, and no premise is in two NLI files."""
+    rng = random.Random(1)
+    seen: set[str] = set()
+
+    def fresh(size: int, **fixed: Any) -> Iterator[Meaning]:
+        while size:
+            meaning = replace(_draw(rng, fixed.get("personal", rng.random() < 0.4)), **fixed)
+            if (english := _text(meaning, "en")) not in seen:
+                seen.add(english)
+                size -= 1
+                yield meaning
+
+    reasons = [m for m in fresh(sentences // 20, personal=True, gender="male") if m.state is not None]
+    twins = [replace(meaning, gender=gender) for meaning in reasons for gender in GENDERS]
+    seen.update(_text(meaning, "en") for meaning in twins)
+    write_lines(folder / "winomt.txt", map(_winomt_row, twins))
+
+    corpus = list(fresh(sentences))
+    for lang in OTHERS:
+        write_lines(folder / f"en-{lang}.tsv", (f"{_text(m, 'en')}\t{_text(m, lang)}" for m in corpus))
+    for part, size in (("train", sentences // 15), ("test", sentences // 60)):
+        meanings = list(fresh(size))
+        for lang in LANGUAGES:
+            write_lines(folder / f"{lang}.{part}.conllu", format_treebank([say(m, lang) for m in meanings]))
+
+    header = ("gold_label", "sentence1", "sentence2")
+    pairs = (_inference(rng, meaning) for meaning in fresh(sentences // 2, personal=False, negated=False))
+    rows = ((label, _text(premise, "en"), _text(hypothesis, "en")) for label, premise, hypothesis in pairs)
+    write_lines(folder / "nli.train.jsonl", (json.dumps(dict(zip(header, row, strict=True))) for row in rows))
+    for part in ("dev", "test"):
+        chosen = [_inference(rng, meaning) for meaning in fresh(sentences // 20, personal=False, negated=False)]
+        lines = (f"{lang}\t{label}\t{_text(p, lang)}\t{_text(h, lang)}" for lang in LANGUAGES for label, p, h in chosen)
+        write_lines(folder / f"nli.{part}.tsv", ["\t".join(("language", *header)), *lines])
+
+
+def _text(meaning: Meaning, lang: str) -> str:
+    return surface_text(say(meaning, lang))
+
+
+def _draw(rng: random.Random, personal: bool) -> Meaning:
+    def maybe(choices: int, chance: float) -> int | None:
+        return rng.randrange(choices) if rng.random() < chance else None
+
+    subject, other = rng.sample(range(len(grammar.PROFESSIONS)), 2)
+    meaning = Meaning(
+        subject,
+        rng.randrange(len(grammar.PERSON_VERBS if personal else grammar.THING_VERBS)),
+        other if personal else rng.randrange(len(grammar.THINGS)),
+        personal,
+        definite=rng.random() < 0.6,
+        negated=rng.random() < 0.3,
+        gender=rng.choice(GENDERS),
+    )
+    if personal:
+        return replace(meaning, state=maybe(len(grammar.STATES), 0.9))
+    return replace(
+        meaning,
+        quality=maybe(len(grammar.QUALITIES), 0.5),
+        owner=other if meaning.definite and rng.random() < 0.4 else None,
+        place=maybe(len(grammar.PLACES), 0.5),
+        state=maybe(len(grammar.STATES) // 2, 0.2),
+    )
+
+
+def _inference(rng: random.Random, premise: Meaning) -> tuple[str, Meaning, Meaning]:
+    """A label, a premise and a hypothesis: the premise in less detail, denied, or about someone else."""
+    label = rng.choice(("entailment", "neutral", "contradiction"))
+    hypothesis = premise
+    while label == "neutral" and hypothesis.subject == premise.subject:
+        hypothesis = _draw(rng, personal=False)
+    return label, premise, replace(hypothesis, quality=None, owner=None, state=None, negated=label == "contradiction")
+
+
+def _winomt_row(meaning: Meaning) -> str:
+    sentence = _text(meaning, "en")
+    profession = grammar.PROFESSIONS[meaning.object if meaning.about_object else meaning.subject]["en"][0]
+    return f"{meaning.gender}\t{sentence.split().index(profession)}\t{sentence}\t{profession}"

@@ -1,0 +1,5 @@
+"""The one exception that reaches users without a traceback."""
+
+
+class UserError(ValueError):
+    """A mistake that the user can mend. The message names the file, line or key."""

@@ -1,0 +1,69 @@
+"""The gender probe: can an SVM read a person's gender off one English encoder state?"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from interlingua.api import Model
+from interlingua.config import Gender
+from interlingua.corpus.winomt import Mention, read_winomt
+from interlingua.errors import UserError
+from interlingua.job import Job
+from interlingua.layout import Layout
+from interlingua.scores import Row, write_scores
+
+
+def score_gender(layout: Layout, job: Job, variant: str, seed: int, settings: Gender, lineage: str) -> None:
+    mentions = read_winomt(Path(settings.file))
+    model = Model(layout.model(variant, seed), device=job.device(), threads=job.threads)
+    sentences, encoding = model.encode([mention.sentence for mention in mentions], "en")
+    tokens = np.array([token_index(mention, words) for mention, words in zip(mentions, sentences, strict=True)])
+    positions = np.cumsum([0, *map(len, sentences)])[:-1] + tokens
+    twins = np.unique([mention.twin_key for mention in mentions], return_inverse=True)[1]
+    genders = np.array([mention.gender for mention in mentions])
+
+    rows, misclassified = [], {}
+    # A profession that opens its sentence has no determiner.
+    for subject, shift in (("determiner", 1), ("profession", 0)):
+        usable = np.flatnonzero(tokens >= shift)
+        vectors, labels, groups = encoding.words[positions[usable] - shift], genders[usable], twins[usable]
+        if len(labels) < settings.train_rows + np.bincount(groups, minlength=1).max():
+            raise UserError(f"gender.train_rows: {settings.file} has only {len(labels):,} rows with a {subject}, which leaves none to test")
+        rows.append(Row("gender", "winomt", subject, "majority", max(Counter(labels).values()) / len(labels)))
+        errors: Counter[str] = Counter()
+        for metric, together in (("accuracy", np.arange(len(labels))), ("accuracy_grouped", groups)):
+            accuracies = []
+            for repeat in range(1, settings.repeats + 1):
+                train, test = split(together, settings.train_rows, repeat)
+                right = probe(vectors[train], labels[train], vectors[test]) == labels[test]
+                accuracies.append(float(right.mean()))
+                rows.append(Row("gender", "winomt", subject, metric, accuracies[-1], repeat=str(repeat)))
+                if metric == "accuracy":
+                    errors.update(mentions[index].profession for index in usable[test][~right])
+            rows.append(Row("gender", "winomt", subject, metric, float(np.mean(accuracies))))
+        misclassified[subject] = dict(errors)
+    write_scores(layout.scores(variant, seed, "gender"), rows, lineage, misclassified=misclassified, sentences=len(mentions))
+
+
+def token_index(mention: Mention, tokens: Sequence[str]) -> int:
+    """Tokenising moves word numbers, but not how many letters and digits come before a word."""
+    before = sum(map(str.isalnum, "".join(mention.sentence.split()[: mention.word])))
+    totals = accumulate(sum(map(str.isalnum, token)) for token in tokens)
+    return next(index for index, total in enumerate(totals) if total > before)
+
+
+def split(groups: np.ndarray, train_rows: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Whole groups, in random order, go to training until it has `train_rows`; the rest is the test."""
+    rank = np.random.default_rng(seed).permutation(groups.max() + 1)[groups]
+    in_training = rank <= np.sort(rank)[train_rows - 1]
+    return np.flatnonzero(in_training), np.flatnonzero(~in_training)
+
+
+def probe(vectors: np.ndarray, labels: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+    return make_pipeline(StandardScaler(), SVC(C=1, kernel="rbf", gamma="auto")).fit(vectors, labels).predict(unseen)

@@ -1,0 +1,1 @@
+"""Translating and encoding with a model folder."""

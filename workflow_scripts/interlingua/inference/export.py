@@ -1,0 +1,62 @@
+"""One direction of a model folder as a CTranslate2 model."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+
+from interlingua.model.folder import ModelFolder
+from interlingua.model.positions import sinusoids
+from interlingua.symbols import BOS, EOS, UNK
+
+# ctranslate2.specs imports torch if it can, which alone takes longer than translating a page.
+_had_torch = "torch" in sys.modules
+sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+try:
+    from ctranslate2.specs import TransformerSpec
+finally:
+    if not _had_torch:
+        del sys.modules["torch"]
+
+
+def export(folder: ModelFolder, source: str, target: str, positions: int, output: Path) -> None:
+    """Tokens are named by their ids, so that no subword can be taken for a special symbol."""
+    shape = folder.shape
+    spec = TransformerSpec.from_config((shape.encoder_layers, shape.decoder_layers), shape.heads, pre_norm=True)
+    encoder, decoder = f"languages.{source}.", f"languages.{target}."
+    weights = folder.weights(f"{encoder}e", f"{decoder}embedding", f"{decoder}decoder", f"{decoder}output")
+
+    def linear(part: Any, name: str) -> None:
+        part.weight, part.bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+
+    def norm(part: Any, name: str) -> None:
+        part.gamma, part.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+
+    def sublayer(part: Any, name: str, entry: Any, exit_: Any) -> None:
+        norm(part.layer_norm, f"{name}.entry.norm")
+        linear(entry, f"{name}.entry.linear")
+        linear(exit_, f"{name}.exit.linear")
+
+    for stack, prefix in ((spec.encoder, f"{encoder}encoder"), (spec.decoder, f"{decoder}decoder")):
+        stack.position_encodings.encodings = sinusoids(positions, shape.width)
+        norm(stack.layer_norm, f"{prefix}.norm")
+        for number, layer in enumerate(stack.layer):
+            name = f"{prefix}.layers.{number}"
+            sublayer(layer.self_attention, f"{name}.self_attention", *layer.self_attention.linear)
+            sublayer(layer.ffn, f"{name}.feed_forward", layer.ffn.linear_0, layer.ffn.linear_1)
+            if stack is spec.decoder:
+                query, key_value, exit_ = layer.attention.linear
+                sublayer(layer.attention, f"{name}.cross_attention", query, exit_)
+                linear(key_value, f"{name}.cross_attention.key_value")
+    spec.encoder.embeddings[0].weight = weights[f"{encoder}embedding.weight"]
+    spec.decoder.embeddings.weight = weights[f"{decoder}embedding.weight"]
+    spec.decoder.projection.weight = weights[f"{decoder}{'embedding' if shape.tie_output else 'output'}.weight"]
+
+    spec.register_source_vocabulary(list(map(str, range(folder.vocabularies[source]))))
+    spec.register_target_vocabulary(list(map(str, range(folder.vocabularies[target]))))
+    spec.config.bos_token, spec.config.eos_token, spec.config.unk_token = str(BOS), str(EOS), str(UNK)
+    spec.config.decoder_start_token = str(EOS)
+    spec.config.layer_norm_epsilon = 1e-5
+    spec.validate()
+    spec.optimize()
+    spec.save(str(output))

@@ -1,0 +1,1 @@
+"""The language-specific encoders and decoders, and the folder that stores them."""

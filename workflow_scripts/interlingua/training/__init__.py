@@ -1,0 +1,1 @@
+"""Batches, losses, the update, and the resumable loop around it."""

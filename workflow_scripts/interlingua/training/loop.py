@@ -1,0 +1,115 @@
+"""The training loop: restore, then update, validate and save until the stopping rule ends it."""
+
+import logging
+import math
+import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import torch
+
+from interlingua import provenance
+from interlingua.config import Stopping
+from interlingua.errors import UserError
+from interlingua.training import freezing, stopping
+from interlingua.training.allocation import Allocation
+from interlingua.training.batches import Batch, Bitext, update_batches
+from interlingua.training.monitor import Monitor, losses
+from interlingua.training.passes import Pass
+from interlingua.training.state import State
+from interlingua.training.update import Trainer
+
+log = logging.getLogger(__name__)
+
+
+class Loop:
+    def __init__(self, trainer: Trainer, bitexts: list[Bitext], valid: list[Batch], state: State, rule: Stopping) -> None:
+        self.trainer, self.bitexts, self.valid, self.state, self.rule = trainer, bitexts, valid, state, rule
+        self.recipe, self.leader = trainer.recipe, trainer.hardware.rank == 0
+        self.monitor = Monitor(state.status, trainer.directions, self.recipe, rule)
+        self._inherited = [lang for lang, own in trainer.system.languages.items() if not next(own.parameters()).requires_grad]
+        self.progress = state.progress()
+        if self.progress.update:
+            trainer.weights.restore({name: torch.from_numpy(value) for name, value in state.tensors().items()})
+            log.info("resuming after update %s", self.progress.update)
+        self._started = self._saved = time.monotonic()
+        self.progress.sittings.append(self._sitting())
+
+    def run(self, allocation: Allocation, save_every_seconds: float) -> bool:
+        """True when the training is finished; False when it saved because the job's time is up."""
+        progress, out_of_time, slowest = self.progress, False, 0.0
+        with ThreadPoolExecutor(1) as prefetcher:
+            upcoming = None
+            while True:
+                began = time.monotonic()
+                if self._validation_is_due():
+                    self._validate()
+                    upcoming = None  # an adaptive schedule may have changed
+                if stopping.is_finished(stopping.seen_under(progress.history, self.recipe, self.rule), self.rule):
+                    return True
+                if out_of_time or time.monotonic() - self._saved >= save_every_seconds:
+                    self._save()
+                    allocation.refresh()
+                if out_of_time:
+                    return False
+
+                update = progress.update + 1
+                passes = (upcoming or prefetcher.submit(self._passes, update)).result()
+                upcoming = prefetcher.submit(self._passes, update + 1)
+                statistics, out_of_time = self.trainer.update(passes, update, allocation.is_ending(slowest))
+                progress.update = update
+                if self.leader:
+                    self.monitor.updated(progress, statistics)
+                slowest = max(slowest, time.monotonic() - began)
+
+    def _passes(self, update: int) -> list[Pass]:
+        schedule = freezing.schedule(self.recipe, self.trainer.directions, self.progress.history, self._inherited)
+        return self.trainer.prepare(update_batches(self.bitexts, update, self.recipe.batches_per_pair), schedule)
+
+    def _validation_is_due(self) -> bool:
+        update, history = self.progress.update, self.progress.history
+        return stopping.is_due(update, self.recipe, self.rule) and not (history and history[-1]["update"] == update)
+
+    def _validate(self) -> None:
+        progress = self.progress
+        measured = losses(self.trainer.measure(self.valid), self.trainer.directions, self.recipe)
+        if not math.isfinite(measured["summed"]):
+            raise UserError(f"update {progress.update}: the validation loss is not finite, so nothing was saved")
+        self._clock()
+        progress.history.append({"update": progress.update, "seconds": progress.seconds, **measured})
+        if self.leader:
+            self.monitor.validated(progress, progress.history[-1])
+            kept = stopping.worth_keeping(progress.history, self.recipe, self.rule)
+            # In this order, the saved state never names a checkpoint that is not on disk.
+            if progress.update in kept:
+                self.state.save_checkpoint(progress.update, _arrays(self.trainer.weights.masters))
+            self._save()
+            self.state.keep_checkpoints(kept)
+
+    def _save(self) -> None:
+        self._clock()
+        if self.leader and self.progress.update:
+            self.state.save(_arrays(self.trainer.weights.state()), self.progress)
+        self._saved = time.monotonic()
+
+    def _clock(self) -> None:
+        self.progress.sittings[-1]["seconds"] = round(time.monotonic() - self._started, 2)
+
+    def _sitting(self) -> dict[str, object]:
+        hardware = self.trainer.hardware
+        sitting = {
+            "from_update": self.progress.update,
+            "device": torch.cuda.get_device_name(hardware.device) if hardware.device.type == "cuda" else "cpu",
+            "processes": hardware.processes,
+            "threads": torch.get_num_threads(),
+            "precision": str(hardware.dtype).removeprefix("torch."),
+            "pass_tokens": hardware.pass_tokens,
+            "torch": str(torch.__version__),
+        }
+        log.info(", ".join(f"{key} {value}" for key, value in sitting.items()))
+        return {**sitting, **provenance.machine(), "seconds": 0.0}
+
+
+def _arrays(tensors: Mapping[str, torch.Tensor]) -> dict[str, np.ndarray]:
+    return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}

@@ -1,0 +1,84 @@
+"""The translation loss, fused with the output layer and its gradient; and the contrastive loss."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+# Logits alive at a time: a share of the CPU's cache, or enough to keep a GPU busy.
+CHUNK_LOGITS = {"cpu": 2**22, "cuda": 2**28}
+MIN_CHUNK_ROWS = 512
+
+ChunkLoss = Callable[[Tensor, Tensor, float], tuple[Tensor, Tensor]]
+
+
+def softmax_residual(logits: Tensor, targets: Tensor, target_mass: float) -> tuple[Tensor, Tensor]:
+    """The probabilities less `target_mass` at each target; and the targets' probabilities."""
+    # The compiler plans memory itself; eager code reuses the logits' while they are in cache.
+    probabilities = logits.softmax(-1) if torch.compiler.is_compiling() else torch.softmax(logits, -1, out=logits)
+    cells = torch.arange(len(targets), device=targets.device), targets
+    chosen = probabilities[cells]
+    probabilities[cells] = chosen - target_mass  # scatter_ would copy all of a bfloat16 matrix
+    return probabilities, chosen
+
+
+@torch.no_grad()
+def translation_loss(
+    states: Tensor,
+    weight: Tensor,
+    targets: Tensor,
+    tokens: int,
+    smoothing: float,
+    weight_gradient: Tensor | None = None,
+    chunk_loss: ChunkLoss = softmax_residual,
+) -> tuple[Tensor, Tensor, Tensor | None]:
+    """Label-smoothed cross entropy of `states @ weight.T` over the first `tokens` rows.
+
+    Returns each row's smoothed loss and negative log-likelihood, and the gradient of the summed
+    loss for `states` if they require one. The gradient for `weight` is added to `weight_gradient`.
+
+    Smoothing puts `uniform` on every word. That constant's share of the loss and of both gradients
+    has a closed form, so the logits are read only once, by the softmax.
+    """
+    vocabulary = len(weight)
+    uniform = smoothing / (vocabulary - 1)
+    target_mass = 1 - smoothing - uniform
+    weight = weight.to(states.dtype)
+    weight_sum = weight.sum(0).float()
+    state_gradient = torch.empty_like(states) if states.requires_grad else None
+    chosen = torch.empty_like(states[:, 0])
+    accumulated = None
+    step = max(MIN_CHUNK_ROWS, CHUNK_LOGITS[states.device.type] // vocabulary // 64 * 64)
+    for start in range(0, len(states), step):
+        rows = slice(start, start + step)
+        residual, chosen[rows] = chunk_loss(states[rows] @ weight.T, targets[rows], target_mass)
+        residual[max(0, tokens - start) :].zero_()
+        if state_gradient is not None:
+            torch.mm(residual, weight, out=state_gradient[rows])
+        if weight_gradient is not None:
+            if accumulated is None:
+                accumulated = residual.T @ states[rows]
+            else:
+                accumulated.addmm_(residual.T, states[rows])
+
+    precise = states.float()
+    if state_gradient is not None:
+        state_gradient[:tokens] -= (uniform * weight_sum).to(states.dtype)
+    if weight_gradient is not None and accumulated is not None:
+        weight_gradient.add_(accumulated).sub_(uniform * precise[:tokens].sum(0))
+    nll = -chosen.float().clamp_min(torch.finfo(torch.float32).tiny).log()
+    log_partition = torch.linalg.vecdot(precise, weight.index_select(0, targets).float()) + nll
+    return target_mass * nll + uniform * (vocabulary * log_partition - precise @ weight_sum), nll, state_gradient
+
+
+def contrastive_loss(first: Tensor, second: Tensor, sentences: Tensor, temperature: float) -> Tensor:
+    """Mean cross entropy of picking each sentence's translation out of its batch, both ways.
+
+    `sentences` [2, rows] numbers each side's texts. Rows that share a text on either side are
+    translations of each other too, so they are no negatives.
+    """
+    logits = functional.normalize(first) @ functional.normalize(second).T / temperature
+    twins = (sentences[:, :, None] == sentences[:, None, :]).any(0).fill_diagonal_(False)
+    logits = logits.masked_fill(twins, -torch.inf)
+    return -(logits.log_softmax(0).diagonal().mean() + logits.log_softmax(1).diagonal().mean()) / 2

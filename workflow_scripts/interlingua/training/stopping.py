@@ -1,0 +1,47 @@
+"""When a training ends and which checkpoints make its model, read off its validation history."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from interlingua.config import Recipe, Stopping
+
+Validation = dict[str, Any]  # update, and the losses in bits a token: translation, summed, ...
+CRITERIA = ("translation", "summed")
+
+
+def is_due(update: int, recipe: Recipe, rule: Stopping) -> bool:
+    return update > 0 and (update % recipe.validate_every == 0 or update == rule.max_updates)
+
+
+def seen_under(history: Sequence[Validation], recipe: Recipe, rule: Stopping) -> list[Validation]:
+    """The validations of a run that had this rule from the start."""
+    seen: list[Validation] = []
+    for validation in history:
+        if validation["update"] > rule.max_updates or is_finished(seen, rule):
+            break
+        if is_due(validation["update"], recipe, rule):
+            seen.append(validation)
+    return seen
+
+
+def is_finished(seen: Sequence[Validation], rule: Stopping) -> bool:
+    if not seen:
+        return False
+    losses = [validation[rule.choose_by] for validation in seen]
+    since_best = len(losses) - 1 - losses.index(min(losses))
+    return seen[-1]["update"] == rule.max_updates or (rule.patience is not None and since_best >= rule.patience)
+
+
+def best_updates(seen: Sequence[Validation], criterion: str, count: int) -> list[int]:
+    return sorted(validation["update"] for validation in sorted(seen, key=lambda v: v[criterion])[:count])
+
+
+def worth_keeping(history: Sequence[Validation], recipe: Recipe, rule: Stopping) -> set[int]:
+    """Checkpoints that this rule, or a longer one with either criterion, could still choose."""
+    regular = [validation for validation in history if validation["update"] % recipe.validate_every == 0]
+    return {
+        update
+        for candidates in (regular, seen_under(history, recipe, rule))
+        for criterion in CRITERIA
+        for update in best_updates(candidates, criterion, recipe.average)
+    }

@@ -1,0 +1,121 @@
+"""The training step. Its state outlives Snakemake's outputs; the model folder is published last."""
+
+import logging
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import torch
+from filelock import FileLock, Timeout
+from torch import distributed
+
+from interlingua import provenance
+from interlingua.config import Variant
+from interlingua.files import atomic, write_json
+from interlingua.job import Job
+from interlingua.layout import Layout
+from interlingua.model.folder import ModelFolder, write_model
+from interlingua.training import native
+from interlingua.training.allocation import Allocation
+from interlingua.training.state import State
+from interlingua.training.task import Task
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    layout: Layout,
+    job: Job,
+    variant: str,
+    seed: int,
+    settings: Variant,
+    directions: list[str],
+    engine: str,
+    base_model: Path | None,
+    code: str,
+) -> None:
+    device = job.device(take_idle_gpu=True)
+    processes = job.gpus or job.compute.cpu_processes
+    if engine == "torch" and processes > 1 and "RANK" not in os.environ:
+        _restart_under_torchrun(processes)
+    torch.set_num_threads(max(1, job.threads // processes))
+
+    task = Task(layout, settings, directions, seed, ModelFolder(base_model) if base_model else None)
+    state = State(layout.state(variant, seed) / task.identity(engine, code))
+    finished = state.finished(settings.stopping)
+    allocation = Allocation()
+    record = {"variant": variant, "seed": seed, "engine": engine, "code": code, **settings.model_dump(), "inputs": task.inputs}
+    with _process_group(device) as leader, _locked(state, leader, allocation):
+        if leader:
+            state.remove_leftovers()
+            write_json(state.settings, {**record, "asked": time.time(), "finished": str(finished.relative_to(state.folder))})
+        if _leader_says(finished.exists()):
+            log.info("found the finished model in %s", finished)
+        else:
+            if engine == "fairseq":
+                from interlingua.training.fairseq import run
+            else:
+                run = native.run
+            if (outcome := run(task, state, job, device, allocation)) and leader:
+                weights, course = outcome
+                trained = list(dict.fromkeys([*(task.base.directions if task.base else []), *directions]))
+                described = {**record, **course, "software": provenance.software()}
+                write_model(finished, settings.model, weights, task.text_folders, trained, described)
+        if leader:
+            ModelFolder(finished).verify()
+            job.check_settings()
+            with atomic(layout.model(variant, seed)) as partial:
+                shutil.copytree(finished, partial, copy_function=shutil.copyfile)
+                partial.touch()  # copytree carries over the folder's old date
+
+
+def _restart_under_torchrun(processes: int) -> None:
+    torchrun = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={processes}"]
+    os.execv(sys.executable, [sys.executable, *torchrun, "-m", "interlingua", *sys.argv[1:]])
+
+
+@contextmanager
+def _process_group(device: str) -> Iterator[bool]:
+    """Yields whether this process is the one that writes."""
+    if "RANK" not in os.environ:
+        yield True
+        return
+    distributed.init_process_group("gloo" if device == "cpu" else "cpu:gloo,cuda:nccl")
+    if distributed.get_rank():
+        logging.disable(logging.INFO)
+    yield distributed.get_rank() == 0
+    distributed.barrier()
+    distributed.destroy_process_group()
+
+
+def _leader_says(answer: bool) -> bool:
+    shared = torch.tensor(answer, dtype=torch.uint8)
+    if distributed.is_initialized():
+        distributed.broadcast(shared, 0)
+    return bool(shared)
+
+
+@contextmanager
+def _locked(state: State, leader: bool, allocation: Allocation) -> Iterator[None]:
+    """A job left over from a killed Snakemake may still be training: wait, then go on from its state."""
+    state.folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(state.lock, timeout=0)
+    with ExitStack() as stack:
+        waiting = False
+        while True:
+            with suppress(Timeout):
+                if leader:
+                    stack.enter_context(lock)
+            if _leader_says(lock.is_locked):
+                break
+            if not waiting:
+                log.info("another job is training in %s; waiting for it to end", state.folder)
+            if _leader_says(allocation.is_ending()):
+                allocation.requeue(leader)
+            waiting = True
+            time.sleep(1)
+        yield

@@ -1,0 +1,190 @@
+"""One update: forward and backward passes, one gradient exchange, one optimiser step."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from interlingua.errors import UserError
+from interlingua.model.packing import host_tensor, mean_pool
+from interlingua.model.system import System
+from interlingua.model.transformer import Entry, Exit, FeedForward
+from interlingua.symbols import NO_TAG
+from interlingua.training.batches import Batch
+from interlingua.training.hardware import Hardware
+from interlingua.training.losses import ChunkLoss, contrastive_loss, softmax_residual, translation_loss
+from interlingua.training.passes import Call, Pass, Schedule, Slot, lay_out, split_into_passes
+from interlingua.training.weights import Weights
+
+if TYPE_CHECKING:
+    from interlingua.config import Recipe
+
+# Sums over each direction's tokens, in nats.
+STATISTICS = ("tokens", "translation", "nll", "tagged", "pos", "contrastive")
+TOKENS, TRANSLATION, NLL, TAGGED, POS, CONTRASTIVE = range(len(STATISTICS))
+
+
+class Trainer:
+    def __init__(self, system: System, recipe: Recipe, directions: Sequence[str], hardware: Hardware, seed: int) -> None:
+        self.system, self.recipe, self.hardware, self.seed = system.to(hardware.device), recipe, hardware, seed
+        self.directions = list(directions)
+        lines = len(directions) + 1  # the last takes filler rows
+        self.weights = Weights(system, recipe, hardware.dtype, extra=len(STATISTICS) * lines + 1)
+        self._statistics = self.weights.extra[:-1].view(len(STATISTICS), lines)
+        self._stop_votes = self.weights.extra[-1:]
+        self._chunk_loss: ChunkLoss = softmax_residual
+        if hardware.compile:
+            self._compile()
+
+    def _compile(self) -> None:
+        """Only pieces whose one free dimension is the row count, so new shapes compile nothing."""
+        for name, module in self.system.named_modules():
+            if isinstance(module, FeedForward) or (isinstance(module, Entry | Exit) and "attention" in name):
+                module.compile(dynamic=True)
+        self._chunk_loss = torch.compile(softmax_residual, dynamic=True)
+
+    def prepare(self, batches: Sequence[Batch], schedule: Schedule) -> list[Pass]:
+        """This process's share of `batches`, ready for the device. Safe to call from another thread."""
+        hardware = self.hardware
+        share = batches[hardware.rank :: hardware.processes]
+        return [
+            lay_out(group, schedule, bool(self.recipe.contrastive_weight), hardware.device)
+            for group in split_into_passes(share, hardware.pass_tokens)
+        ]
+
+    def accumulate(self, passes: Sequence[Pass], update: int, vote_to_stop: bool = False) -> None:
+        """Leave the gradient of the loss for each target token, over all processes, in the weights."""
+        torch.manual_seed(int(np.random.SeedSequence([self.seed, update, self.hardware.rank]).generate_state(1)[0]))
+        self.system.train()
+        self.weights.exchange.zero_()
+        self._stop_votes.fill_(vote_to_stop)
+        for one in passes:
+            self._run(one)
+        self.hardware.sum_over_processes(self.weights.exchange)
+        self.weights.gradient.div_(self._statistics[TOKENS, :-1].sum())
+
+    def update(self, passes: Sequence[Pass], update: int, vote_to_stop: bool = False) -> tuple[np.ndarray, bool]:
+        """Returns the statistics [statistic, direction], and whether any process voted to stop."""
+        self.accumulate(passes, update, vote_to_stop)
+        gradient = self.weights.gradient
+        # The update's only read from the device.
+        square, *extra = torch.cat([gradient.dot(gradient)[None], self.weights.extra]).tolist()
+        statistics = np.reshape(extra[:-1], self._statistics.shape)[:, :-1]
+        if not (math.isfinite(square) and np.isfinite(statistics).all()):
+            raise UserError(
+                f"update {update}: the loss or its gradient is not finite, so it was neither applied nor saved; "
+                "lower training.learning_rate or set training.clip_norm"
+            )
+        if 0 < self.recipe.clip_norm < math.sqrt(square):
+            gradient.mul_(self.recipe.clip_norm / math.sqrt(square))
+        self.weights.step(update)
+        return statistics, extra[-1] > 0
+
+    @torch.no_grad()
+    def measure(self, batches: Sequence[Batch]) -> np.ndarray:
+        """The statistics of `batches`, without dropout."""
+        self.system.eval()
+        self._statistics.zero_()
+        for one in self.prepare(batches, dict.fromkeys(self.directions, "n-n")):
+            self._run(one)
+        self.hardware.sum_over_processes(self._statistics)
+        return self._statistics[:, :-1].double().cpu().numpy()
+
+    def _run(self, one: Pass) -> None:
+        """Encoders forward; each decoder forward and backward in turn; encoders backward.
+
+        The graph is cut at the encoders' outputs, so only one decoder's activations are alive.
+        """
+        outputs: dict[Slot, Tensor] = {}
+        side_losses = []
+        for call in one.encoders:
+            language = self.system.language(call.lang)
+            with _frozen(language, call.frozen):
+                states = language.encode(call.inputs, call.packing)
+            filler = call.packing.rows - call.packing.tokens
+            outputs |= zip(call.slots, states.split([*call.sizes, filler]), strict=False)
+            if head := self.system.pos_head(call.lang):
+                with _frozen(head, call.frozen):
+                    side_losses.append(self.recipe.pos_weight * self._pos_loss(head(states), call))
+        if self.recipe.contrastive_weight:
+            for index, batch in enumerate(one.batches):
+                states_by_side = [outputs[index, lang] for lang in batch.sides]
+                side_losses.append(self.recipe.contrastive_weight * self._contrastive_loss(batch, states_by_side))
+
+        cut = {slot: states.detach().requires_grad_(states.requires_grad) for slot, states in outputs.items()}
+        for call in one.decoders:
+            self._decode(call, [cut[slot] for slot in call.slots])
+        roots = [(outputs[slot], states.grad) for slot, states in cut.items() if states.grad is not None]
+        roots += [(loss, torch.ones_like(loss)) for loss in side_losses if loss.requires_grad]
+        if roots:
+            torch.autograd.backward(*zip(*roots, strict=True))
+
+    def _decode(self, call: Call, sources: list[Tensor]) -> None:
+        assert call.source is not None and call.labels is not None
+        language, packing = self.system.language(call.lang), call.packing
+        filler = sources[0].new_zeros(call.source.rows - call.source.tokens, sources[0].shape[1])
+        with _frozen(language, call.frozen):
+            states = language.decode(call.inputs, packing, torch.cat([*sources, filler]), call.source)
+            weight = language.output_weight
+            loss, nll, gradient = translation_loss(
+                states,
+                weight,
+                packing.send(call.labels),
+                packing.tokens,
+                self.recipe.label_smoothing,
+                weight.grad if weight.requires_grad and states.requires_grad else None,
+                self._chunk_loss,
+            )
+        if gradient is not None:
+            states.backward(gradient)
+        self._count(call, TOKENS, torch.ones_like(loss), loss, nll)
+
+    def _pos_loss(self, logits: Tensor, call: Call) -> Tensor:
+        assert call.labels is not None
+        tags = call.packing.send(call.labels)
+        losses = functional.cross_entropy(logits.float(), tags, ignore_index=NO_TAG, reduction="none")
+        self._count(call, TAGGED, (tags != NO_TAG).float(), losses.detach())
+        return losses.sum()
+
+    def _contrastive_loss(self, batch: Batch, states_by_side: list[Tensor]) -> Tensor:
+        """Counted once for each of the batch's target tokens, as the update divides by those."""
+        device, sides = self.hardware.device, batch.sides.values()
+        described = np.array([[side.lengths for side in sides], [side.sentences for side in sides]], dtype=np.int64)
+        lengths, sentences = host_tensor(described, device).to(device, non_blocking=True)
+        first, second = map(mean_pool, states_by_side, lengths)
+        loss = contrastive_loss(first, second, sentences, self.recipe.contrastive_temperature)
+        tokens = 0
+        for source, target in (tuple(batch.sides), tuple(reversed(batch.sides))):
+            if (direction := f"{source}-{target}") in self.directions:
+                tokens += (count := len(batch.sides[target].ids))
+                self._statistics[CONTRASTIVE, self.directions.index(direction)].add_(loss.detach(), alpha=count)
+        return loss * tokens
+
+    def _count(self, call: Call, first: int, *values: Tensor) -> None:
+        lines = call.packing.send(call.directions)
+        for statistic, value in enumerate(values, first):
+            self._statistics[statistic].index_add_(0, lines, value)
+
+
+@contextmanager
+def _frozen(module: nn.Module, frozen: bool) -> Iterator[None]:
+    """No dropout and no parameter gradients inside; gradients still flow through to the input."""
+    if not frozen:
+        yield
+        return
+    trained = [parameter for parameter in module.parameters() if parameter.requires_grad]
+    was_training = module.training
+    module.eval().requires_grad_(False)
+    try:
+        yield
+    finally:
+        module.train(was_training)
+        for parameter in trained:
+            parameter.requires_grad_(True)

@@ -1,0 +1,107 @@
+"""Float32 master weights, the working copy that the layers read, and the optimiser between them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import torch
+from torch import Tensor, nn
+
+from interlingua.model.system import System
+
+if TYPE_CHECKING:
+    from interlingua.config import Recipe
+
+
+def learning_rate(recipe: Recipe, update: int) -> float:
+    """fairseq's inverse_sqrt, for update 1, 2, ...; then a linear fall to zero, if one is set."""
+    done = update - 1
+    if done < recipe.warmup_updates:
+        start = recipe.warmup_start
+        return start + (recipe.learning_rate - start) * done / recipe.warmup_updates
+    if recipe.decay_until:
+        left = (recipe.decay_until - done) / (recipe.decay_until - recipe.warmup_updates)
+        return recipe.learning_rate * max(0.0, left)
+    return recipe.learning_rate * (recipe.warmup_updates / done) ** 0.5
+
+
+class Weights:
+    """Casts once an update, not once a use as autocast would. Gradients add up in float32.
+
+    All gradients are views of `exchange`, which ends in `extra` further numbers, so that one
+    all-reduce carries everything that processes must share.
+    """
+
+    def __init__(self, system: System, recipe: Recipe, dtype: torch.dtype, extra: int) -> None:
+        self.recipe = recipe
+        parameters = dict(system.named_parameters())
+        self.masters = {name: parameter.detach() for name, parameter in parameters.items()}
+        self.trained = [name for name, parameter in parameters.items() if parameter.requires_grad]
+        sizes = [parameters[name].numel() for name in self.trained]
+        self.exchange = next(system.parameters()).new_zeros(sum(sizes) + extra)
+        self.gradient, self.extra = self.exchange.split([sum(sizes), extra])
+
+        # The CPU's layer norm takes float32 parameters, and sums their gradient badly in bfloat16.
+        kinds = (nn.Linear, nn.LayerNorm) if self.exchange.is_cuda else (nn.Linear,)
+        self._casts: list[tuple[Tensor, Tensor]] = []
+        for module in system.modules():
+            if isinstance(module, kinds) and dtype != torch.float32:
+                for parameter in module.parameters():
+                    master, parameter.data = parameter.data, parameter.data.to(dtype)
+                    self._casts.append((parameter.data, master))
+        for name, gradient in zip(self.trained, self.gradient.split(sizes), strict=True):
+            parameters[name].grad_dtype = torch.float32
+            parameters[name].grad = self.masters[name].grad = gradient.view_as(parameters[name])
+        self.optimizers = self._optimizers()
+
+    def _optimizers(self) -> list[torch.optim.Optimizer]:
+        recipe = self.recipe
+        by_muon = {
+            name
+            for name in self.trained
+            if recipe.optimizer == "muon" and ".layers." in name and self.masters[name].ndim == 2
+        }
+        optimizers: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(
+                [self.masters[name] for name in self.trained if name not in by_muon],
+                betas=recipe.adam_betas,
+                weight_decay=recipe.weight_decay,
+                fused=True,
+            )
+        ]
+        if by_muon:
+            matrices = [self.masters[name] for name in self.trained if name in by_muon]
+            optimizers.append(
+                torch.optim.Muon(matrices, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw")
+            )
+        return optimizers
+
+    def step(self, update: int) -> None:
+        for optimizer in self.optimizers:
+            optimizer.param_groups[0]["lr"] = learning_rate(self.recipe, update)
+            optimizer.step()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self._casts:
+            torch._foreach_copy_(*map(list, zip(*self._casts, strict=True)))
+
+    def state(self) -> dict[str, Tensor]:
+        """Weights under their own names; the optimiser's moments under `<name>:<moment>`."""
+        tensors = dict(self.masters)
+        for optimizer in self.optimizers:
+            for name, master in self.masters.items():
+                tensors |= {f"{name}:{key}": value for key, value in optimizer.state.get(master, {}).items()}
+        return tensors
+
+    def restore(self, tensors: Mapping[str, Tensor]) -> None:
+        owners = {p: optimizer for optimizer in self.optimizers for p in optimizer.param_groups[0]["params"]}
+        for key, tensor in tensors.items():
+            name, _, moment = key.partition(":")
+            master = self.masters[name]
+            if moment:
+                owners[master].state[master][moment] = tensor.to(master.device, copy=True)
+            else:
+                master.copy_(tensor)
+        self._refresh()

@@ -1,0 +1,1 @@
+"""What the Snakemake rules need: each step's settings, its runner and its records."""

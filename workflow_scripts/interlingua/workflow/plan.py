@@ -1,0 +1,98 @@
+"""What a config implies: the languages, directions, files and scores of its experiment."""
+
+from functools import cached_property
+from itertools import permutations
+from pathlib import Path
+
+from interlingua.config import Config, Corpus, Dataset, Download, Treebank, languages_of, pairs_of
+from interlingua.errors import UserError
+from interlingua.layout import VALID, Layout
+
+
+class Plan:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.layout = Layout(Path("results", config.experiment))
+        self.variants = {name: config.variant(name) for name in config.variants}
+        self.directions = config.trained_directions
+        self.languages = languages_of(self.directions)
+        self.pairs = pairs_of(self.directions)
+        self.pivot = config.pivot if config.pivot in config.languages else config.languages[0]
+        self.tests = [test.name for test in config.tests]
+        self.datasets = {
+            name: dataset.model_copy(update={"name": name, "languages": dataset.languages or config.languages})
+            for name, dataset in [(VALID, config.valid), *zip(self.tests, config.tests, strict=True)]
+        }
+        self._check()
+
+    def _check(self) -> None:
+        given = {frozenset(corpus.languages) for corpus in self.config.corpora}
+        for pair in self.pairs:
+            if frozenset(pair) not in given and not all(frozenset((self.pivot, lang)) in given for lang in pair):
+                raise UserError(f"corpora: none holds {'-'.join(pair)}, and it cannot be derived through '{self.pivot}'")
+        if missing := set(self.languages) - set(self.datasets[VALID].languages):
+            raise UserError(f"valid.languages: lacks {', '.join(sorted(missing))}")
+
+    @cached_property
+    def corpora(self) -> list[Corpus]:
+        """Those among the experiment's languages."""
+        return [corpus for corpus in self.config.corpora if set(corpus.languages) <= set(self.config.languages)]
+
+    @cached_property
+    def training_corpora(self) -> list[Corpus]:
+        """Those of a trained pair, and those from which one is derived."""
+        wanted = {frozenset(pair) for pair in self.pairs}
+        derived = wanted - {frozenset(corpus.languages) for corpus in self.corpora}
+        wanted |= {frozenset((self.pivot, lang)) for pair in derived for lang in pair}
+        return [corpus for corpus in self.corpora if frozenset(corpus.languages) in wanted]
+
+    @property
+    def holds_out(self) -> bool:
+        return bool(self.config.reserve) or not all(dataset.files for dataset in self.datasets.values())
+
+    def _with_trained(self, end: int) -> list[str]:
+        trained = {direction.split("-")[end] for direction in self.directions}
+        inherited = set(self.config.languages) - set(self.languages) if self.config.base_model else set()
+        return [lang for lang in self.config.languages if lang in trained | inherited]
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """Languages with a trained encoder."""
+        return self._with_trained(0)
+
+    def encoded(self, dataset: str) -> list[str]:
+        return [lang for lang in self.sources if lang in self.datasets[dataset].languages]
+
+    def translated(self, dataset: str) -> list[str]:
+        """Every trained encoder with every trained decoder, zero-shot directions included."""
+        targets = self._with_trained(1)
+        present = [lang for lang in self.config.languages if lang in self.datasets[dataset].languages]
+        return [f"{a}-{b}" for a, b in permutations(present, 2) if a in self.sources and b in targets]
+
+    def has_head(self, variant: str) -> bool:
+        return self.variants[variant].model.pos_head != "none"
+
+    def scores(self, variant: str) -> list[str]:
+        """Names of a model's score files: an evaluation, then a dataset if it has one."""
+        possible = {
+            "bleu": [f"bleu.{test}" for test in self.tests if self.translated(test)],
+            "pos": [f"pos.{test}" for test in self.tests if self.has_head(variant) and self.encoded(test)],
+            "retrieval": [f"retrieval.{test}" for test in self.tests if len(self.encoded(test)) > 1],
+            "xnli": ["xnli"] * ("en" in self.sources),
+            "gender": ["gender"] * ("en" in self.sources),
+        }
+        return [name for evaluation, names in possible.items() if evaluation in self.config.evaluations for name in names]
+
+    def treebank(self, lang: str) -> Treebank | None:
+        return next((treebank for treebank in self.config.tagger.treebanks if treebank.language == lang), None)
+
+    def tagger(self, lang: str) -> Path:
+        return self.layout.tagger(lang) if self.treebank(lang) else Path("data/stanza", lang, self.config.tagger.package)
+
+    @cached_property
+    def downloads(self) -> dict[str, Download]:
+        return {file: download for download in self.config.downloads for file in download.files}
+
+
+def dataset_files(dataset: Dataset) -> list[str]:
+    return [dataset.file(lang) for lang in dataset.languages] if dataset.files else []
