@@ -41,7 +41,7 @@ tagger:
 
 # ---- Models (the thesis's figure 5)
 
-engine: torch
+engine: torch # or fairseq, after `make fairseq`
 
 model:
   width: 512
@@ -90,6 +90,7 @@ compute:
   pass_tokens: null # tokens in one forward pass; null fits them to the GPU's memory
   compile: auto # torch.compile: on GPUs only
   save_every_minutes: 15 # the most that a killed job can lose
+  fairseq_python: .peers/fairseq/bin/python
 
 # ---- Measurements
 

@@ -11,7 +11,7 @@ import interlingua
 from interlingua.corpus import synthetic
 from interlingua.errors import UserError
 from interlingua.workflow.plan import Plan
-from interlingua.workflow.runs import begin_run, end_run, resolve_config
+from interlingua.workflow.runs import begin_run, end_run, remember_training_code, resolve_config
 from interlingua.workflow.settings import Settings, slice_name
 from interlingua.workflow.steps import code_fingerprint
 
@@ -28,12 +28,16 @@ plan = or_stop(lambda: Plan(resolve_config(config, workflow.remote_exec)))
 settings = Settings(plan)
 experiment, layout, outline = plan.config, plan.layout, settings.outline
 
+# A run that keeps its trainings may have nothing to do, and then never reaches `onstart`.
+if experiment.on_code_change == "keep" and workflow.is_main_process and not workflow.output_settings.dryrun:
+    remember_training_code(plan)
+
 ENVIRONMENT = Path(workflow.basedir, "envs", "interlingua.yaml")
 TABLE_FORMATS, FIGURE_FORMATS = ("md", "tex", "csv"), ("png", "pdf")
 
 # Jobs find this package, and this Python unless conda puts its own in front.
-os.environ["PYTHONPATH"] = str(Path(interlingua.__file__).parents[1])
-os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+for variable, folder in (("PYTHONPATH", Path(interlingua.__file__).parents[1]), ("PATH", Path(sys.executable).parent)):
+    os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))
 
 
 wildcard_constraints:

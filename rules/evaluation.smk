@@ -67,7 +67,9 @@ rule score_pos:
     input:
         settings=layout.settings("score_pos.{variant}.{dataset}"),
         vectors=layout.vectors("{variant}", "{seed}", "{dataset}"),
-        tags=lambda wildcards: [layout.word_tags(lang, f"test.{wildcards.dataset}") for lang in plan.encoded(wildcards.dataset)],
+        tags=lambda wildcards: [
+            layout.word_tags(lang, f"test.{wildcards.dataset}") for lang in plan.encoded(wildcards.dataset)
+        ],
     output:
         layout.scores("{variant}", "{seed}", "pos.{dataset}"),
     log:

@@ -1,4 +1,4 @@
-# The metrics table and all that is drawn from result files. None of it needs a model.
+# The metrics table and all that is drawn from result files.
 
 
 rule metrics:
@@ -85,6 +85,7 @@ rule page:
         metrics=layout.metrics,
         tables=table_files(),
         figures=figure_files(),
+        models=[layout.model(*model) for model in models()],
     output:
         layout.report,
     log:

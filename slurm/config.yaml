@@ -1,0 +1,35 @@
+# The profile behind `snakemake --profile slurm`. docs/cluster.md explains it.
+
+# ---- Your cluster: edit this block, and nothing else.
+default-resources:
+  # slurm_account: my_group
+  # slurm_partition: cpu        # for jobs without a GPU; `sinfo` lists the names
+  mem_mb: 2000
+  runtime: 30
+set-resources:
+  train: &gpu_job
+    # slurm_partition: gpu
+    gpu: 1 # sbatch --gpus=1; with more, training is data-parallel
+    # gpu_model: a100           # sbatch --gpus=a100:1
+    # gres: "'gpu:a100:1'"      # sbatch --gres=gpu:a100:1; use it in place of the two lines above
+    runtime: 1440 # minutes, within the partition's limit; a training requeues itself and goes on
+  # Tagging and encoding run on CPU nodes. To give them a GPU too:
+  # tag: {<<: *gpu_job, runtime: 120}
+  # encode: {<<: *gpu_job, runtime: 30}
+  # score_xnli: {<<: *gpu_job, runtime: 120}
+# ---- End of your block.
+
+executor: slurm
+jobs: 100
+cores: 1024 # or the login node's core count would cap every job's threads
+local-cores: 2
+scheduler: greedy
+latency-wait: 60
+slurm-status-command: squeue # sacct waits for ever on a cluster without accounting
+slurm-requeue: true
+retries: 3
+keep-going: true
+show-failed-logs: true
+# After Snakemake itself is killed, the same command must work. Trainings hold their own locks.
+rerun-incomplete: true
+nolock: true

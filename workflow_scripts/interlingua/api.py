@@ -56,7 +56,9 @@ class Model:
         source, target = self._trained(source, "encoder"), self._trained(target, "decoder")
         reader, writer = self.pipeline(source), self.pipeline(target)
         parts = [list(split_long(reader.tokens(line), reader.subwords)) for line in _lines(lines)]
-        found = iter(self._translators(source, target).search([p for line in parts for p in line], beam, length_penalty))
+        found = iter(
+            self._translators(source, target).search([p for line in parts for p in line], beam, length_penalty)
+        )
         return [writer.subwords.decode([piece for ids in islice(found, len(line)) for piece in ids]) for line in parts]
 
     def embed(self, lines: Iterable[str], lang: str) -> np.ndarray:
@@ -101,7 +103,9 @@ class Model:
     def _trained(self, lang: str, part: str) -> str:
         lang = self._known(lang)
         if all(direction.split("-")[part == "decoder"] != lang for direction in self.folder.directions):
-            raise UserError(f"the '{lang}' {part} of {self.folder.path} was never trained: it learnt {', '.join(self.folder.directions)}")
+            raise UserError(
+                f"{self.folder.path} has no trained '{lang}' {part}: it learnt {', '.join(self.folder.directions)}"
+            )
         return lang
 
     def _load_encoder(self, lang: str) -> Encoder:

@@ -236,7 +236,9 @@ class Config(Section):
         names = ["valid", *(test.name for test in self.tests)]
         _require(len(set(names)) == len(names), "tests: each needs a name of its own, other than 'valid'")
         for name in self.variants:
-            _require(name in self.definitions, f"variants: '{name}' is none of the definitions {list(self.definitions)}")
+            _require(
+                name in self.definitions, f"variants: '{name}' is none of the definitions {list(self.definitions)}"
+            )
         for name in self.definitions:
             freeze = self.variant(name).training.freeze
             if name in self.variants and isinstance(freeze, tuple):

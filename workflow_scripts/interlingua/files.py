@@ -36,8 +36,7 @@ def read_lines(path: Path | None) -> Iterator[str]:
                     raise UserError(f"{name}: its lines end in CR alone; save it with LF or CRLF")
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise UserError(
-                        f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters; "
-                        "put one sentence on each line"
+                        f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters; put one sentence on each line"
                     )
                 yield unicodedata.normalize("NFC", text)
     except UnicodeDecodeError as error:

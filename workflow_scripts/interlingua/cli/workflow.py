@@ -20,7 +20,9 @@ def run(
 
 
 @app.command()
-def status(results: Annotated[Path, typer.Argument(help="All results, or one experiment's.")] = Path("results")) -> None:
+def status(
+    results: Annotated[Path, typer.Argument(help="All results, or one experiment's.")] = Path("results"),
+) -> None:
     """Show each training's progress, best loss, time left and disk use."""
     from interlingua.workflow.status import describe
 

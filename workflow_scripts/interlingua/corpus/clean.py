@@ -63,7 +63,11 @@ def clean(
             partial = stack.enter_context(atomic(layout.sentences(lang)))
             stores[lang] = Sentences(stack.enter_context(partial.open("w", encoding="utf-8", newline="\n")))
 
-        valid = [row for row in read_aligned([layout.references(VALID, lang) for lang in languages]) if all(map(squeeze, row))]
+        valid = [
+            row
+            for row in read_aligned([layout.references(VALID, lang) for lang in languages])
+            if all(map(squeeze, row))
+        ]
         for row in valid:
             for lang, sentence in zip(languages, row, strict=True):
                 stores[lang].append(squeeze(sentence))
@@ -88,7 +92,9 @@ def clean(
                 raise UserError(f"no sentence pair is left for {first}-{second}; the lines above say what was dropped")
 
     with atomic(layout.pairs) as partial:
-        np.savez(partial, allow_pickle=False, valid_rows=len(valid), **{"-".join(pair): bitexts[pair] for pair in pairs})
+        np.savez(
+            partial, allow_pickle=False, valid_rows=len(valid), **{"-".join(pair): bitexts[pair] for pair in pairs}
+        )
     write_json(layout.cleaning, counts)
 
 

@@ -5,6 +5,7 @@ Words are written `form/TAG`.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from interlingua.corpus.treebank import Token
@@ -145,7 +146,9 @@ def say(meaning: Meaning, lang: str) -> list[Token]:
     else:
         complement = _thing(THINGS[meaning.object][lang], lang, "accusative", meaning.definite, meaning.quality)
     if meaning.owner is not None:
-        complement += {"en": " of/ADP ", "de": " "}.get(lang, " de/ADP ") + _person(meaning.owner, False, lang, "genitive")
+        complement += {"en": " of/ADP ", "de": " "}.get(lang, " de/ADP ") + _person(
+            meaning.owner, False, lang, "genitive"
+        )
     forms = (PERSON_VERBS if meaning.personal else THING_VERBS)[meaning.verb][lang]
     clause = f"{forms[0]}/VERB {complement}"
     if meaning.negated:
@@ -194,7 +197,7 @@ def _reason(state: list[str], gender: str, lang: str) -> str:
 def _surface(words: str, lang: str) -> list[Token]:
     """Apply elision, contraction, spacing and the capital letter."""
     tokens = [Token(form, tag) for form, tag in (word.split("/") for word in words.split())]
-    for index, (token, following) in enumerate(zip(tokens, tokens[1:], strict=False)):
+    for index, (token, following) in enumerate(pairwise(tokens[:])):
         vowel = following.form[0] in "aeéiou"
         if lang == "fr" and vowel and token.form in ("le", "la", "ne", "que"):
             tokens[index] = Token(f"{token.form[:-1]}'", token.tag, False)

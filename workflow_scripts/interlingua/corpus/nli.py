@@ -34,7 +34,9 @@ def read_nli(path: Path) -> list[Inference]:
         if label == NO_CONSENSUS:
             dropped += 1
         elif label in LABELS:
-            pairs.append(Inference(str(record.get("language", "en")).strip().lower(), premise, hypothesis, LABELS[label]))
+            pairs.append(
+                Inference(str(record.get("language", "en")).strip().lower(), premise, hypothesis, LABELS[label])
+            )
         else:
             raise UserError(f"{path}, line {number}: the label '{label}' is none of {', '.join(LABELS)}")
     log.info("%s: %s pairs, and %s dropped for the label '-'", path, len(pairs), dropped)
@@ -54,6 +56,8 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
         elif header is None:
             header = [title.strip().lower() for title in line.split("\t")]
             if not set(FIELDS) <= set(header):
-                raise UserError(f"{path}, line {number}: expected JSON, or a tab-separated header with {', '.join(FIELDS)}")
+                raise UserError(
+                    f"{path}, line {number}: expected JSON, or a tab-separated header with {', '.join(FIELDS)}"
+                )
         else:
             yield number, dict(zip(header, line.split("\t"), strict=False))

@@ -29,7 +29,9 @@ def make_sets(layout: Layout, datasets: list[Dataset], corpora: list[Corpus], pi
     for dataset in datasets:
         if dataset.files:
             paths = [Path(dataset.file(lang)) for lang in dataset.languages]
-            rows = [dict(zip(dataset.languages, row, strict=True)) for row in read_aligned(paths) if "".join(row).strip()]
+            rows = [
+                dict(zip(dataset.languages, row, strict=True)) for row in read_aligned(paths) if "".join(row).strip()
+            ]
             if not rows:
                 raise UserError(f"{paths[0]} is empty")
         else:

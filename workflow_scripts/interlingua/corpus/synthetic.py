@@ -9,8 +9,8 @@ from typing import Any
 
 from interlingua.corpus import grammar
 from interlingua.corpus.grammar import LANGUAGES, Meaning, say
-from interlingua.corpus.winomt import GENDERS
 from interlingua.corpus.treebank import format_treebank, surface_text
+from interlingua.corpus.winomt import GENDERS
 from interlingua.files import write_lines
 
 OTHERS = LANGUAGES[1:]

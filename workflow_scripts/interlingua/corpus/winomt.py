@@ -9,7 +9,10 @@ from interlingua.errors import UserError
 from interlingua.files import read_lines
 
 GENDERS = ("male", "female", "neutral")
-_PRONOUN = re.compile(r"\b(?:he|she|they|that person|him|her|them|his|hers|their|theirs|himself|herself|themselves)(?: (?:was|were|is|are|has|have))?\b")
+_PRONOUN = re.compile(
+    r"\b(?:he|she|they|that person|him|her|them|his|hers|their|theirs|himself|herself|themselves)"
+    r"(?: (?:was|were|is|are|has|have))?\b"
+)
 
 
 class Mention(NamedTuple):

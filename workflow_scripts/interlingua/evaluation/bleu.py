@@ -30,14 +30,18 @@ class Scorer:
     def __call__(self, hypotheses: Sequence[str], tokenized: Sequence[str], name: str) -> dict[str, float]:
         # sacrebleu would score the shorter of the two without a word.
         if not len(hypotheses) == len(tokenized) == self.size:
-            raise UserError(f"{name} has {len(hypotheses):,} lines for {self.size:,} references; delete it to remake it")
+            raise UserError(
+                f"{name} has {len(hypotheses):,} lines for {self.size:,} references; delete it to remake it"
+            )
         return {
             key: metric.corpus_score(tokenized if key == "bleu_tokenized" else hypotheses, None).score
             for key, metric in self.metrics.items()
         }
 
 
-def score_bleu(layout: Layout, variant: str, seed: int, dataset: str, directions: list[str], example_line: int, lineage: str) -> None:
+def score_bleu(
+    layout: Layout, variant: str, seed: int, dataset: str, directions: list[str], example_line: int, lineage: str
+) -> None:
     model = Model(layout.model(variant, seed))
     by_target = defaultdict(list)
     for direction in directions:
@@ -53,7 +57,11 @@ def score_bleu(layout: Layout, variant: str, seed: int, dataset: str, directions
             scores = scorer(hypotheses, list(read_lines(tokens)), str(text))
             rows += [Row("translation", dataset, direction, metric, value) for metric, value in scores.items()]
             source = list(read_lines(layout.references(dataset, direction.split("-")[0])))[example]
-            examples[direction] = {"source": source, "reference": references[example], "translation": hypotheses[example]}
+            examples[direction] = {
+                "source": source,
+                "reference": references[example],
+                "translation": hypotheses[example],
+            }
             log.info("%s: %s", direction, ", ".join(f"{metric} {value:.2f}" for metric, value in scores.items()))
     signatures = {key: str(metric.get_signature()) for key, metric in scorer.metrics.items()}
     log.info("signatures: %s", signatures)

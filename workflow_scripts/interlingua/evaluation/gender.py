@@ -34,7 +34,9 @@ def score_gender(layout: Layout, job: Job, variant: str, seed: int, settings: Ge
         usable = np.flatnonzero(tokens >= shift)
         vectors, labels, groups = encoding.words[positions[usable] - shift], genders[usable], twins[usable]
         if len(labels) < settings.train_rows + np.bincount(groups, minlength=1).max():
-            raise UserError(f"gender.train_rows: {settings.file} has only {len(labels):,} rows with a {subject}, which leaves none to test")
+            raise UserError(
+                f"gender.train_rows: {settings.file} has {len(labels):,} rows with a {subject}; none is left to test"
+            )
         rows.append(Row("gender", "winomt", subject, "majority", max(Counter(labels).values()) / len(labels)))
         errors: Counter[str] = Counter()
         for metric, together in (("accuracy", np.arange(len(labels))), ("accuracy_grouped", groups)):
@@ -48,7 +50,9 @@ def score_gender(layout: Layout, job: Job, variant: str, seed: int, settings: Ge
                     errors.update(mentions[index].profession for index in usable[test][~right])
             rows.append(Row("gender", "winomt", subject, metric, float(np.mean(accuracies))))
         misclassified[subject] = dict(errors)
-    write_scores(layout.scores(variant, seed, "gender"), rows, lineage, misclassified=misclassified, sentences=len(mentions))
+    write_scores(
+        layout.scores(variant, seed, "gender"), rows, lineage, misclassified=misclassified, sentences=len(mentions)
+    )
 
 
 def token_index(mention: Mention, tokens: Sequence[str]) -> int:

@@ -22,7 +22,10 @@ def project(layout: Layout, variant: str, seed: int, dataset: str, languages: li
     content: dict[str, dict[str, Any]] = defaultdict(dict)
     sentence_vectors, word_vectors, entries, word_slots = [], [], [], []
     for lang in languages:
-        texts, words = list(read_lines(layout.references(dataset, lang))), stored[f"{lang}.text"].tobytes().decode().split(" ")
+        texts, words = (
+            list(read_lines(layout.references(dataset, lang))),
+            stored[f"{lang}.text"].tobytes().decode().split(" "),
+        )
         offsets = np.cumsum([0, *stored[f"{lang}.counts"]])
         firsts = []
         for row in sample:

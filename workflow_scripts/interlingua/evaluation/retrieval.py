@@ -26,5 +26,7 @@ def score_retrieval(layout: Layout, variant: str, seed: int, dataset: str, langu
 def misses(queries: np.ndarray, candidates: np.ndarray, texts: Sequence[str]) -> np.ndarray:
     """For each query, whether it finds another text than its own row's. Identical lines are one answer."""
     unit = candidates / np.linalg.norm(candidates, axis=1, keepdims=True)
-    nearest = np.concatenate([(queries[start : start + 1024] @ unit.T).argmax(1) for start in range(0, len(queries), 1024)])
+    nearest = np.concatenate(
+        [(queries[start : start + 1024] @ unit.T).argmax(1) for start in range(0, len(queries), 1024)]
+    )
     return np.array([texts[found] != text for found, text in zip(nearest, texts, strict=True)])

@@ -18,7 +18,9 @@ def encode(layout: Layout, job: Job, variant: str, seed: int, dataset: str, lang
         arrays[f"{lang}.sentences"] = encoding.sentences
         arrays[f"{lang}.words"] = encoding.words.astype(np.float16)
         arrays[f"{lang}.counts"] = np.array([len(words) for words in sentences])
-        arrays[f"{lang}.text"] = np.frombuffer(" ".join(word for words in sentences for word in words).encode(), np.uint8)
+        arrays[f"{lang}.text"] = np.frombuffer(
+            " ".join(word for words in sentences for word in words).encode(), np.uint8
+        )
         if encoding.tags is not None:
             arrays[f"{lang}.tags"] = encoding.tags
     with atomic(layout.vectors(variant, seed, dataset)) as partial:

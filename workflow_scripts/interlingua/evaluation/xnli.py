@@ -32,7 +32,9 @@ class Encoded(NamedTuple):
         return torch.cat([u, v, (u - v).abs(), u * v], dim=1)
 
 
-def score_xnli(layout: Layout, job: Job, variant: str, seed: int, languages: list[str], settings: Xnli, lineage: str) -> None:
+def score_xnli(
+    layout: Layout, job: Job, variant: str, seed: int, languages: list[str], settings: Xnli, lineage: str
+) -> None:
     train_file = settings.train_file
     train = _in_language(read_nli(Path(train_file)), "en", train_file)[: settings.train_pairs]
     dev = _in_language(read_nli(Path(settings.dev)), "en", settings.dev)
@@ -42,7 +44,9 @@ def score_xnli(layout: Layout, job: Job, variant: str, seed: int, languages: lis
     tests = {lang: _in_language(everything, lang, settings.test) for lang in present}
     for lang, pairs in tests.items():
         if settings.test_pairs not in (None, len(pairs)):
-            raise UserError(f"{settings.test} has {len(pairs):,} '{lang}' pairs, not the {settings.test_pairs:,} of xnli.test_pairs")
+            raise UserError(
+                f"{settings.test} has {len(pairs):,} '{lang}' pairs, not the {settings.test_pairs:,} of xnli.test_pairs"
+            )
 
     model = Model(layout.model(variant, seed), device=job.device(), threads=job.threads)
     classifier, dev_accuracy = fit(_encode(model, train), _encode(model, dev), settings.epochs, seed)

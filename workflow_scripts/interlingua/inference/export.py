@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-
 from interlingua.model.folder import ModelFolder
 from interlingua.model.positions import sinusoids
 from interlingua.symbols import BOS, EOS, UNK

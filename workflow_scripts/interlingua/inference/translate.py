@@ -28,14 +28,16 @@ class Translator:
     def __init__(self, folder: ModelFolder, source: str, target: str, threads: int) -> None:
         with tempfile.TemporaryDirectory() as exported:
             export(folder, source, target, length_cap(MAX_PART_TOKENS) + 1, Path(exported))
-            self._engine = ctranslate2.Translator(exported, compute_type="float32", inter_threads=threads, intra_threads=1)
+            self._engine = ctranslate2.Translator(
+                exported, compute_type="float32", inter_threads=threads, intra_threads=1
+            )
 
     def search(self, sentences: Sequence[list[int]], beam: int, length_penalty: float) -> list[list[int]]:
         """The best translation of each id sequence, in order."""
         by_cap = defaultdict(list)
         for index in sorted(range(len(sentences)), key=lambda index: -len(sentences[index])):
             by_cap[length_cap(len(sentences[index]))].append(index)
-        pending = {}
+        pending: dict[int, ctranslate2.AsyncTranslationResult] = {}
         for cap, indices in by_cap.items():
             for batch in chunks(indices, BATCH_SENTENCES):
                 results = self._engine.translate_batch(

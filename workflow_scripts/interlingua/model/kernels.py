@@ -18,10 +18,7 @@ def attend(query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None) -
 def attend_by_products(query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None) -> Tensor:
     """At sentence lengths, two batched products beat the fused CPU kernel up to tenfold."""
     _, heads, length, depth = query.shape
-    if key_mask is None:
-        mask = _causal_mask(length, query.dtype)
-    else:
-        mask = key_mask.expand(-1, heads, -1, -1).flatten(0, 1)
+    mask = _causal_mask(length, query.dtype) if key_mask is None else key_mask.expand(-1, heads, -1, -1).flatten(0, 1)
     scores = torch.baddbmm(mask, query.flatten(0, 1), key.flatten(0, 1).mT, alpha=depth**-0.5)
     return torch.bmm(scores.softmax(-1), value.flatten(0, 1)).view(query.shape)
 

@@ -72,10 +72,12 @@ class Outline(BaseModel):
         item = (self.tables if kind == "table" else self.figures)[name]
         scores = {v: {s: lineage for s, lineage in self.scores[v].items() if s in item.scores} for v in item.variants}
         taggers = self.taggers if item.kind == "taggers" else []
-        return Outline(**self.model_dump() | {"scores": scores, "taggers": taggers})
+        return Outline.model_validate(self.model_dump() | {"scores": scores, "taggers": taggers})
 
     def score_files(self, layout: Layout) -> list[Path]:
-        models = [layout.scores(v, seed, name) for v, names in self.scores.items() for seed in self.seeds for name in names]
+        models = [
+            layout.scores(v, seed, name) for v, names in self.scores.items() for seed in self.seeds for name in names
+        ]
         return [*models, *map(layout.tagger_score, self.taggers)]
 
     def inputs(self, layout: Layout, kind: str, name: str) -> list[Path]:

@@ -14,7 +14,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\x00-\x08\x0e-\x1b]")
 _CATALAN_WORD = re.compile(r"\b\w+(?:·\w+)+")
 
 
-class _Tokenizer(MosesTokenizer):  # type: ignore[misc]
+class _Tokenizer(MosesTokenizer):
     """sacremoses rebuilds these two character sets at every abbreviation that it meets."""
 
     _lower, _alphabetic = frozenset(MosesTokenizer.IsLower), frozenset(MosesTokenizer.IsAlpha)

@@ -61,7 +61,7 @@ class Tagger:
 def download_tagger(lang: str, output: Path) -> None:
     """Fetch the package that `output` is named after, with all that Stanza needs offline."""
     with atomic(output) as partial:
-        stanza.download(lang, model_dir=str(partial), package=None, processors={"tokenize": "default", "pos": output.name})
+        stanza.download(lang, model_dir=str(partial), package=None, processors={"pos": output.name})
         if not list(partial.glob(f"*/pos/{output.name}.pt")):
             raise UserError(f"tagger.package: Stanza has no POS package '{output.name}' for '{lang}'")
 

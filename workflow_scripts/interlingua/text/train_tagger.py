@@ -67,4 +67,6 @@ def retokenize(sentence: list[Token], moses: Moses) -> list[Token]:
     if not words or "".join(words) != "".join(spellings):  # Moses moved a quotation mark
         return [Token("".join(token.form.split()), token.tag) for token in sentence]
     tags = [token.tag for token, spelling in zip(sentence, spellings, strict=True) for _ in spelling]
-    return [Token(word, tags[start]) for word, start in zip(words, accumulate(map(len, words), initial=0), strict=False)]
+    return [
+        Token(word, tags[start]) for word, start in zip(words, accumulate(map(len, words), initial=0), strict=False)
+    ]

@@ -37,10 +37,13 @@ class Allocation:
             if math.isfinite(left):
                 self._end = time.monotonic() + left
 
+    def seconds_left(self) -> float:
+        return self._end - time.monotonic()
+
     def is_ending(self, slowest_step: float = 0) -> bool:
         """True once what is left may not hold another step and a save."""
         margin = min(LONGEST_MARGIN_SECONDS, (self._end - self._start) / 10) + 2 * slowest_step
-        return time.monotonic() > self._end - margin
+        return self.seconds_left() < margin
 
     def requeue(self, leader: bool) -> NoReturn:
         """Snakemake keeps waiting for a requeued job, so this uses up none of its retries."""
@@ -48,7 +51,9 @@ class Allocation:
         if leader:
             log.info("the time limit is near: requeueing job %s", self.job)
             if (result := _slurm("scontrol", "requeue", self.job)).returncode:
-                raise UserError(f"out of time, and SLURM would not requeue the job ({result.stderr.strip()}); the state is saved")
+                raise UserError(
+                    f"out of time, and SLURM would not requeue the job ({result.stderr.strip()}); the state is saved"
+                )
         time.sleep(KILL_WAIT_SECONDS)
         raise UserError("out of time, and SLURM did not end the requeued job; the state is saved")
 

@@ -15,20 +15,24 @@ from interlingua.errors import UserError
 from interlingua.training import freezing, stopping
 from interlingua.training.allocation import Allocation
 from interlingua.training.batches import Batch, Bitext, update_batches
-from interlingua.training.monitor import Monitor, losses
+from interlingua.training.monitor import Monitor, log_losses, losses
 from interlingua.training.passes import Pass
-from interlingua.training.state import State
+from interlingua.training.state import Progress, State
 from interlingua.training.update import Trainer
 
 log = logging.getLogger(__name__)
 
 
 class Loop:
-    def __init__(self, trainer: Trainer, bitexts: list[Bitext], valid: list[Batch], state: State, rule: Stopping) -> None:
+    def __init__(
+        self, trainer: Trainer, bitexts: list[Bitext], valid: list[Batch], state: State, rule: Stopping
+    ) -> None:
         self.trainer, self.bitexts, self.valid, self.state, self.rule = trainer, bitexts, valid, state, rule
         self.recipe, self.leader = trainer.recipe, trainer.hardware.rank == 0
         self.monitor = Monitor(state.status, trainer.directions, self.recipe, rule)
-        self._inherited = [lang for lang, own in trainer.system.languages.items() if not next(own.parameters()).requires_grad]
+        self._inherited = [
+            lang for lang, own in trainer.system.languages.items() if not next(own.parameters()).requires_grad
+        ]
         self.progress = state.progress()
         if self.progress.update:
             trainer.weights.restore({name: torch.from_numpy(value) for name, value in state.tensors().items()})
@@ -72,20 +76,14 @@ class Loop:
         return stopping.is_due(update, self.recipe, self.rule) and not (history and history[-1]["update"] == update)
 
     def _validate(self) -> None:
-        progress = self.progress
-        measured = losses(self.trainer.measure(self.valid), self.trainer.directions, self.recipe)
-        if not math.isfinite(measured["summed"]):
-            raise UserError(f"update {progress.update}: the validation loss is not finite, so nothing was saved")
         self._clock()
-        progress.history.append({"update": progress.update, "seconds": progress.seconds, **measured})
         if self.leader:
-            self.monitor.validated(progress, progress.history[-1])
-            kept = stopping.worth_keeping(progress.history, self.recipe, self.rule)
-            # In this order, the saved state never names a checkpoint that is not on disk.
-            if progress.update in kept:
-                self.state.save_checkpoint(progress.update, _arrays(self.trainer.weights.masters))
-            self._save()
-            self.state.keep_checkpoints(kept)
+            self.monitor.report(self.progress)
+        validate(self.trainer, self.valid, self.state, self.progress, self.rule)
+        # In this order, the saved state never names a checkpoint that is not on disk.
+        self._save()
+        if self.leader:
+            self.state.keep_checkpoints(stopping.worth_keeping(self.progress.history, self.recipe, self.rule))
 
     def _save(self) -> None:
         self._clock()
@@ -109,6 +107,17 @@ class Loop:
         }
         log.info(", ".join(f"{key} {value}" for key, value in sitting.items()))
         return {**sitting, **provenance.machine(), "seconds": 0.0}
+
+
+def validate(trainer: Trainer, batches: list[Batch], state: State, progress: Progress, rule: Stopping) -> None:
+    """Add a validation to the history, and store the weights if they could become the model."""
+    measured = losses(trainer.measure(batches), trainer.directions, trainer.recipe)
+    if not math.isfinite(measured["summed"]):
+        raise UserError(f"update {progress.update}: the validation loss is not finite, so nothing was saved")
+    progress.history.append({"update": progress.update, "seconds": progress.seconds, **measured})
+    log_losses(f"validation at update {progress.update}", measured)
+    if trainer.hardware.rank == 0 and progress.update in stopping.worth_keeping(progress.history, trainer.recipe, rule):
+        state.save_checkpoint(progress.update, _arrays(trainer.weights.masters))
 
 
 def _arrays(tensors: Mapping[str, torch.Tensor]) -> dict[str, np.ndarray]:

@@ -13,7 +13,6 @@ import numpy as np
 from interlingua.config import Recipe, Stopping
 from interlingua.files import write_json
 from interlingua.training.state import Progress
-from interlingua.training.stopping import Validation
 from interlingua.training.update import CONTRASTIVE, NLL, POS, TAGGED, TOKENS, TRANSLATION
 
 log = logging.getLogger(__name__)
@@ -56,17 +55,15 @@ class Monitor:
         rate = statistics[TOKENS].sum() / elapsed
         left = round((self.rule.max_updates - progress.update) * elapsed / len(self._window))
         headline = f"update {progress.update} | {rate:,.0f} tokens/s | at most {timedelta(seconds=left)} left"
-        _log(headline, losses(statistics, self.directions, self.recipe))
+        log_losses(headline, losses(statistics, self.directions, self.recipe))
         best = min((validation["translation"] for validation in progress.history), default=None)
-        write_json(self.status, {"update": progress.update, "best": best, "tokens_per_second": rate, "seconds_left": left})
+        write_json(
+            self.status, {"update": progress.update, "best": best, "tokens_per_second": rate, "seconds_left": left}
+        )
         self._window, self._since = [], time.monotonic()
 
-    def validated(self, progress: Progress, validation: Validation) -> None:
-        self.report(progress)
-        _log(f"validation at update {progress.update}", validation)
 
-
-def _log(headline: str, values: dict[str, Any]) -> None:
+def log_losses(headline: str, values: dict[str, Any]) -> None:
     names = [name for name in ("translation", "pos", "contrastive") if name in values]
     log.info("%s | %s", headline, " | ".join(f"{name} {values[name]:.3f}" for name in names))
     for name in names:

@@ -2,12 +2,10 @@
 
 import logging
 
-import numpy as np
 import torch
 
 from interlingua.job import Job
 from interlingua.model.system import System
-from interlingua.training import stopping
 from interlingua.training.allocation import Allocation
 from interlingua.training.hardware import choose_hardware
 from interlingua.training.loop import Loop
@@ -16,8 +14,6 @@ from interlingua.training.task import Task
 from interlingua.training.update import Trainer
 
 log = logging.getLogger(__name__)
-
-Outcome = tuple[dict[str, np.ndarray], dict[str, object]]  # weights, and how they came about
 
 
 def build_system(task: Task) -> System:
@@ -39,20 +35,7 @@ def build_trainer(task: Task, job: Job, device: str) -> Trainer:
     return Trainer(system, task.settings.training, task.directions, hardware, task.seed)
 
 
-def run(task: Task, state: State, job: Job, device: str, allocation: Allocation) -> Outcome | None:
-    """Only the first of several processes gets the outcome."""
-    recipe, rule = task.settings.training, task.settings.stopping
-    progress = state.progress()
-    seen = stopping.seen_under(progress.history, recipe, rule)
-    chosen = stopping.best_updates(seen, rule.choose_by, recipe.average)
-    finished = stopping.is_finished(seen, rule)
-    if not all(state.checkpoint(update).exists() for update in chosen) or (not finished and progress.update > rule.max_updates):
-        log.info("the stored state is past this stopping rule's end, so it is left as it is and a new one begins")
-        return run(task, state.branch(rule), job, device, allocation)
-    if not finished:
-        loop = Loop(build_trainer(task, job, device), task.bitexts(), task.valid_batches(), state, rule)
-        if not loop.run(allocation, 60 * job.compute.save_every_minutes):
-            allocation.requeue(loop.leader)
-        return run(task, state, job, device, allocation) if loop.leader else None
-    log.info("finished after %s updates; the model is that of update %s", seen[-1]["update"], chosen)
-    return state.averaged(chosen), {"chosen_updates": chosen, "history": seen, "sittings": progress.sittings}
+def advance(task: Task, state: State, job: Job, device: str, allocation: Allocation) -> bool:
+    """True when the training is finished; False when it saved because the job's time is up."""
+    loop = Loop(build_trainer(task, job, device), task.bitexts(), task.valid_batches(), state, task.settings.stopping)
+    return loop.run(allocation, 60 * job.compute.save_every_minutes)

@@ -56,7 +56,9 @@ class State:
             with safe_open(self.file, "numpy") as file:
                 header = file.metadata()
         except SafetensorError as error:
-            raise UserError(f"{self.file}: damaged ({error}); restore it, or delete it to train from the start") from None
+            raise UserError(
+                f"{self.file}: damaged ({error}); restore it, or delete it to train from the start"
+            ) from None
         check_format(self.file, int(header["format"]), FORMAT)
         return Progress(**json.loads(header["progress"]))
 
@@ -100,5 +102,5 @@ def _save(path: Path, tensors: Mapping[str, np.ndarray], **header: str) -> None:
             save_file(dict(tensors), partial, {"format": str(FORMAT), **header})
     except (SafetensorError, OSError) as error:
         raise UserError(
-            f"cannot save {path}: {error}. The last saved state is whole; free some space and run the same command again"
+            f"cannot save {path}: {error}. The last saved state is whole; free some space and run again"
         ) from None

@@ -36,7 +36,11 @@ class Task:
         layout = self.layout
         files = [layout.pairs, *([self.base.path / WEIGHTS] if self.base else [])]
         for lang in self.languages:
-            files += [layout.truecaser(lang), layout.subwords(lang), *(layout.array(lang, name) for name in self.arrays)]
+            files += [
+                layout.truecaser(lang),
+                layout.subwords(lang),
+                *(layout.array(lang, name) for name in self.arrays),
+            ]
         return {file.name: sha256(file) for file in files}
 
     def identity(self, engine: str, code: str) -> str:

@@ -1,5 +1,6 @@
 """The training step. Its state outlives Snakemake's outputs; the model folder is published last."""
 
+import importlib
 import logging
 import os
 import shutil
@@ -19,7 +20,7 @@ from interlingua.files import atomic, write_json
 from interlingua.job import Job
 from interlingua.layout import Layout
 from interlingua.model.folder import ModelFolder, write_model
-from interlingua.training import native
+from interlingua.training import native, stopping
 from interlingua.training.allocation import Allocation
 from interlingua.training.state import State
 from interlingua.training.task import Task
@@ -48,23 +49,32 @@ def train(
     state = State(layout.state(variant, seed) / task.identity(engine, code))
     finished = state.finished(settings.stopping)
     allocation = Allocation()
-    record = {"variant": variant, "seed": seed, "engine": engine, "code": code, **settings.model_dump(), "inputs": task.inputs}
+    record = {
+        "variant": variant,
+        "seed": seed,
+        "engine": engine,
+        "code": code,
+        **settings.model_dump(),
+        "inputs": task.inputs,
+    }
     with _process_group(device) as leader, _locked(state, leader, allocation):
         if leader:
             state.remove_leftovers()
-            write_json(state.settings, {**record, "asked": time.time(), "finished": str(finished.relative_to(state.folder))})
+            write_json(
+                state.settings, {**record, "asked": time.time(), "finished": str(finished.relative_to(state.folder))}
+            )
         if _leader_says(finished.exists()):
             log.info("found the finished model in %s", finished)
         else:
-            if engine == "fairseq":
-                from interlingua.training.fairseq import run
-            else:
-                run = native.run
-            if (outcome := run(task, state, job, device, allocation)) and leader:
-                weights, course = outcome
-                trained = list(dict.fromkeys([*(task.base.directions if task.base else []), *directions]))
-                described = {**record, **course, "software": provenance.software()}
-                write_model(finished, settings.model, weights, task.text_folders, trained, described)
+            source = _state_for_rule(state, settings)
+            if not _leader_says(_is_finished(source, settings)):
+                engine_module = (
+                    importlib.import_module("interlingua.training.fairseq") if engine == "fairseq" else native
+                )
+                if not engine_module.advance(task, source, job, device, allocation):
+                    allocation.requeue(leader)
+            if leader:
+                _write_finished(task, source, finished, record)
         if leader:
             ModelFolder(finished).verify()
             job.check_settings()
@@ -73,8 +83,41 @@ def train(
                 partial.touch()  # copytree carries over the folder's old date
 
 
+def _course(state: State, settings: Variant) -> tuple[list[stopping.Validation], list[int]]:
+    """The validations under the stopping rule, and the updates whose checkpoints make the model."""
+    seen = stopping.seen_under(state.progress().history, settings.training, settings.stopping)
+    return seen, stopping.best_updates(seen, settings.stopping.choose_by, settings.training.average)
+
+
+def _is_finished(state: State, settings: Variant) -> bool:
+    return stopping.is_finished(_course(state, settings)[0], settings.stopping)
+
+
+def _state_for_rule(state: State, settings: Variant) -> State:
+    overshot = state.progress().update > settings.stopping.max_updates and not _is_finished(state, settings)
+    if overshot or not all(state.checkpoint(update).exists() for update in _course(state, settings)[1]):
+        log.info("the stored state is past this stopping rule's end, so it is left as it is and another is used")
+        return state.branch(settings.stopping)
+    return state
+
+
+def _write_finished(task: Task, state: State, folder: Path, record: dict[str, object]) -> None:
+    seen, chosen = _course(state, task.settings)
+    log.info("finished after %s updates; the model is from update %s", seen[-1]["update"], chosen)
+    course = {"chosen_updates": chosen, "history": seen, "sittings": state.progress().sittings}
+    directions = [*(task.base.directions if task.base else []), *task.directions]
+    training = {**record, **course, "software": provenance.software()}
+    write_model(folder, task.settings.model, state.averaged(chosen), task.text_folders, directions, training)
+
+
 def _restart_under_torchrun(processes: int) -> None:
-    torchrun = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={processes}"]
+    torchrun = [
+        "-m",
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+        f"--nproc-per-node={processes}",
+    ]
     os.execv(sys.executable, [sys.executable, *torchrun, "-m", "interlingua", *sys.argv[1:]])
 
 

@@ -32,7 +32,9 @@ TOKENS, TRANSLATION, NLL, TAGGED, POS, CONTRASTIVE = range(len(STATISTICS))
 
 
 class Trainer:
-    def __init__(self, system: System, recipe: Recipe, directions: Sequence[str], hardware: Hardware, seed: int) -> None:
+    def __init__(
+        self, system: System, recipe: Recipe, directions: Sequence[str], hardware: Hardware, seed: int
+    ) -> None:
         self.system, self.recipe, self.hardware, self.seed = system.to(hardware.device), recipe, hardware, seed
         self.directions = list(directions)
         lines = len(directions) + 1  # the last takes filler rows
@@ -124,10 +126,12 @@ class Trainer:
         roots = [(outputs[slot], states.grad) for slot, states in cut.items() if states.grad is not None]
         roots += [(loss, torch.ones_like(loss)) for loss in side_losses if loss.requires_grad]
         if roots:
-            torch.autograd.backward(*zip(*roots, strict=True))
+            tensors, gradients = zip(*roots, strict=True)
+            torch.autograd.backward(tensors, gradients)
 
     def _decode(self, call: Call, sources: list[Tensor]) -> None:
-        assert call.source is not None and call.labels is not None
+        assert call.source is not None
+        assert call.labels is not None
         language, packing = self.system.language(call.lang), call.packing
         filler = sources[0].new_zeros(call.source.rows - call.source.tokens, sources[0].shape[1])
         with _frozen(language, call.frozen):

@@ -85,7 +85,8 @@ class Weights:
 
     def _refresh(self) -> None:
         if self._casts:
-            torch._foreach_copy_(*map(list, zip(*self._casts, strict=True)))
+            working, masters = zip(*self._casts, strict=True)
+            torch._foreach_copy_(working, masters)
 
     def state(self) -> dict[str, Tensor]:
         """Weights under their own names; the optimiser's moments under `<name>:<moment>`."""

@@ -22,7 +22,11 @@ def snakemake_arguments(preset: str | None, arguments: list[str]) -> list[str]:
     if preset and preset not in presets:
         raise UserError(f"--preset: '{preset}' is none of {', '.join(presets)}")
     overlays = [presets[preset]] if preset else []
-    pending = [part for word in arguments for part in (word.split("=", 1) if word.startswith(("--configfile", "--profile")) else [word])]
+    pending = [
+        part
+        for word in arguments
+        for part in (word.split("=", 1) if word.startswith(("--configfile", "--profile")) else [word])
+    ]
     passed: list[str] = []
     while pending:
         word = pending.pop(0)

@@ -29,7 +29,9 @@ class Plan:
         given = {frozenset(corpus.languages) for corpus in self.config.corpora}
         for pair in self.pairs:
             if frozenset(pair) not in given and not all(frozenset((self.pivot, lang)) in given for lang in pair):
-                raise UserError(f"corpora: none holds {'-'.join(pair)}, and it cannot be derived through '{self.pivot}'")
+                raise UserError(
+                    f"corpora: none holds {'-'.join(pair)}, and it cannot be derived through '{self.pivot}'"
+                )
         if missing := set(self.languages) - set(self.datasets[VALID].languages):
             raise UserError(f"valid.languages: lacks {', '.join(sorted(missing))}")
 
@@ -81,13 +83,17 @@ class Plan:
             "xnli": ["xnli"] * ("en" in self.sources),
             "gender": ["gender"] * ("en" in self.sources),
         }
-        return [name for evaluation, names in possible.items() if evaluation in self.config.evaluations for name in names]
+        return [
+            name for evaluation, names in possible.items() if evaluation in self.config.evaluations for name in names
+        ]
 
     def treebank(self, lang: str) -> Treebank | None:
         return next((treebank for treebank in self.config.tagger.treebanks if treebank.language == lang), None)
 
     def tagger(self, lang: str) -> Path:
-        return self.layout.tagger(lang) if self.treebank(lang) else Path("data/stanza", lang, self.config.tagger.package)
+        return (
+            self.layout.tagger(lang) if self.treebank(lang) else Path("data/stanza", lang, self.config.tagger.package)
+        )
 
     @cached_property
     def downloads(self) -> dict[str, Download]:

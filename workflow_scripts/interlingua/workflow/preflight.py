@@ -1,5 +1,8 @@
 """Mistakes that would end a training, found before any job starts."""
 
+import shutil
+import subprocess
+from functools import cache
 from pathlib import Path
 
 from interlingua.errors import UserError
@@ -7,8 +10,36 @@ from interlingua.workflow.plan import Plan
 
 
 def check_training(plan: Plan, variant: str) -> None:
+    if plan.config.engine == "fairseq":
+        _check_fairseq(plan, variant)
     if plan.config.base_model:
         _check_base_model(plan, variant, Path(plan.config.base_model))
+
+
+def _check_fairseq(plan: Plan, variant: str) -> None:
+    recipe, compute = plan.variants[variant].training, plan.config.compute
+    beyond_fairseq = {
+        "training.optimizer": recipe.optimizer != "adam",
+        "training.decay_until": recipe.decay_until,
+        "training.contrastive_weight": recipe.contrastive_weight,
+        "training.freeze": recipe.freeze != "none",
+        "base_model": plan.config.base_model,
+        "compute.precision": compute.precision == "bf16",
+        "compute.cpu_processes": compute.cpu_processes > 1,
+    }
+    if used := [key for key, is_set in beyond_fairseq.items() if is_set]:
+        raise UserError(f"engine fairseq cannot do {', '.join(used)} as set for {variant}; use engine torch")
+    if not _has_fairseq(compute.fairseq_python):
+        raise UserError(
+            f"engine fairseq: {compute.fairseq_python} is no Python with fairseq. Run `make fairseq`, or create "
+            "the environment of envs/fairseq.yaml and set compute.fairseq_python"
+        )
+
+
+@cache
+def _has_fairseq(python: str) -> bool:
+    look = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('fairseq'))"
+    return bool(shutil.which(python)) and not subprocess.run([python, "-I", "-c", look], check=False).returncode
 
 
 def _check_base_model(plan: Plan, variant: str, path: Path) -> None:

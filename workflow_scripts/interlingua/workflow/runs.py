@@ -28,8 +28,14 @@ def begin_run(plan: Plan) -> None:
     record = {"started": now.isoformat(), "config": config.model_dump(mode="json")}
     write_json(path, {**record, "software": provenance.software(), "machine": provenance.machine()})
     os.environ[RUN_VARIABLE] = str(path)
-    with suppress(UserError):  # undecided: this run has no training, or it would not have begun
-        training_code.remember(layout, config.engine, training_code.decide(layout, config.engine, config.on_code_change))
+    remember_training_code(plan)
+
+
+def remember_training_code(plan: Plan) -> None:
+    layout, config = plan.layout, plan.config
+    with suppress(UserError):  # undecided, which stops only runs that involve a training
+        code = training_code.decide(layout, config.engine, config.on_code_change)
+        training_code.remember(layout, config.engine, code)
 
 
 def end_run(plan: Plan, succeeded: bool) -> None:

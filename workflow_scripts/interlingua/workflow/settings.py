@@ -32,7 +32,13 @@ class Settings:
         if step.startswith("score_"):
             arguments["lineage"] = self.lineage(name)
         rows = {file: self.config.rows.get(file) for file in self.raw_files(name)}
-        content = {"step": step, "results": str(self.plan.layout.root), "code": code, "rows": rows, "arguments": arguments}
+        content = {
+            "step": step,
+            "results": str(self.plan.layout.root),
+            "code": code,
+            "rows": rows,
+            "arguments": arguments,
+        }
         return json.dumps(content)
 
     def arguments(self, name: str) -> dict[str, Any]:
@@ -43,10 +49,18 @@ class Settings:
         match name:
             case ["make_sets"]:
                 corpora = plan.corpora if plan.holds_out else []
-                return dict(datasets=list(plan.datasets.values()), corpora=corpora, pivot=plan.pivot, reserve=config.reserve)
+                return dict(
+                    datasets=list(plan.datasets.values()), corpora=corpora, pivot=plan.pivot, reserve=config.reserve
+                )
             case ["clean"]:
                 datasets = {name: dataset.languages for name, dataset in plan.datasets.items()}
-                return dict(pairs=plan.pairs, corpora=plan.training_corpora, pivot=plan.pivot, limits=config.cleaning, datasets=datasets)
+                return dict(
+                    pairs=plan.pairs,
+                    corpora=plan.training_corpora,
+                    pivot=plan.pivot,
+                    limits=config.cleaning,
+                    datasets=datasets,
+                )
             case ["tokenize" | "binarize"]:
                 return {}
             case ["vocabulary"]:
@@ -56,18 +70,31 @@ class Settings:
             case ["tag", lang]:
                 return dict(lang=lang, model=plan.tagger(lang), shards=config.tagger.shards)
             case ["tag_references", lang]:
-                return dict(lang=lang, model=plan.tagger(lang), datasets=[t for t in plan.tests if lang in plan.encoded(t)])
+                return dict(
+                    lang=lang, model=plan.tagger(lang), datasets=[t for t in plan.tests if lang in plan.encoded(t)]
+                )
             case ["align_tags"]:
                 return dict(shards=config.tagger.shards)
             case ["train", variant]:
                 settings = plan.variants[variant].model_dump(exclude_defaults=True)
-                return dict(variant=variant, settings=settings, directions=plan.directions, engine=config.engine, base_model=config.base_model)
+                return dict(
+                    variant=variant,
+                    settings=settings,
+                    directions=plan.directions,
+                    engine=config.engine,
+                    base_model=config.base_model,
+                )
             case ["translate"]:
                 return dict(decoding=config.decoding)
             case ["encode", dataset]:
                 return dict(dataset=dataset, languages=plan.encoded(dataset))
             case ["score_bleu", variant, dataset]:
-                return dict(variant=variant, dataset=dataset, directions=plan.translated(dataset), example_line=config.example_line)
+                return dict(
+                    variant=variant,
+                    dataset=dataset,
+                    directions=plan.translated(dataset),
+                    example_line=config.example_line,
+                )
             case ["score_pos" | "score_retrieval", variant, dataset]:
                 return dict(variant=variant, dataset=dataset, languages=plan.encoded(dataset))
             case ["score_xnli", variant]:
@@ -76,7 +103,9 @@ class Settings:
                 return dict(variant=variant, settings=config.gender)
             case ["project"]:
                 dataset = plan.tests[0]
-                return dict(seed=config.seeds[0], dataset=dataset, languages=plan.encoded(dataset), settings=config.umap)
+                return dict(
+                    seed=config.seeds[0], dataset=dataset, languages=plan.encoded(dataset), settings=config.umap
+                )
             case ["table" | "figure" as kind, item]:
                 return dict(name=item, outline=self.outline.narrowed_to(kind, item))
             case ["metrics" | "tables" | "page"]:
@@ -107,7 +136,9 @@ class Settings:
         if step == "score_bleu":
             upstream.append("translate")
         if self.plan.has_head(variant):
-            upstream += [f"{'train_tagger' if self.plan.treebank(lang) else 'tag'}.{lang}" for lang in self.plan.languages]
+            upstream += [
+                f"{'train_tagger' if self.plan.treebank(lang) else 'tag'}.{lang}" for lang in self.plan.languages
+            ]
         return fingerprint([self.arguments(slice_) for slice_ in upstream])
 
     def tagged_languages(self) -> list[str]:

@@ -36,6 +36,7 @@ STEPS = {
     "figure": ["report.figures"],
     "page": ["report.page"],
 }
+FAIRSEQ_MODULES = ["training.fairseq", "fairseq_plugin.task", "fairseq_plugin.model", "fairseq_plugin.criterion"]
 # These say where and how a step runs, never what it computes.
 PLUMBING = {"config", "errors", "job", "layout", "provenance", "training.allocation"}
 
@@ -76,4 +77,5 @@ def _imports(tree: ast.Module) -> Iterator[str]:
 
 
 def _path(module: str) -> Path:
-    return PACKAGE / f"{module.replace('.', '/')}.py"
+    root = PACKAGE.parent if module.startswith("fairseq_plugin") else PACKAGE
+    return root / f"{module.replace('.', '/')}.py"

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from interlingua.errors import UserError
 from interlingua.files import read_json, write_json
 from interlingua.layout import Layout
-from interlingua.workflow.steps import STEPS, code_fingerprint
+from interlingua.workflow.steps import FAIRSEQ_MODULES, STEPS, code_fingerprint
 
 
 @dataclass
@@ -18,11 +18,11 @@ class TrainingCode:
 
 
 def current_code(engine: str) -> str:
-    return code_fingerprint(*STEPS["train"], *(["training.fairseq"] if engine == "fairseq" else []))
+    return code_fingerprint(*STEPS["train"], *(FAIRSEQ_MODULES if engine == "fairseq" else []))
 
 
 def decide(layout: Layout, engine: str, policy: str) -> TrainingCode:
-    """Reads only, so that a dry run decides nothing for good."""
+    """Reads only; `remember` makes the answer last."""
     code, path = current_code(engine), layout.training_code(engine)
     if not (path.exists() and (layout.states.exists() or layout.models.exists())):
         return TrainingCode(code)

@@ -1,0 +1,36 @@
+import pytest
+import torch
+from hypothesis import settings
+from project import PACK, Project
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory):
+    return Project.create(tmp_path_factory.mktemp("prepared")).prepare()
+
+
+@pytest.fixture
+def project(prepared, tmp_path):
+    return prepared.copy(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def model_folder(prepared, tmp_path_factory):
+    """A model that has learnt enough of the toy grammar to translate."""
+    recipe = {
+        "training": {"validate_every": 100, "warmup_updates": 30},
+        "stopping": {"max_updates": 300},
+        "model": {"dropout": 0},
+    }
+    return prepared.copy(tmp_path_factory.mktemp("trained")).but(**recipe).train("pos_shared")
+
+
+@pytest.fixture(scope="session")
+def pack():
+    if not (PACK / "europarl-days").is_dir():
+        pytest.skip("the data pack is not unpacked in data/")
+    return PACK

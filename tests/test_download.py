@@ -1,0 +1,139 @@
+"""Downloads, from a server on loopback that holds archives laid out like the real ones."""
+
+import hashlib
+import io
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+from interlingua.corpus.download import download
+from interlingua.errors import UserError
+from interlingua.text.tagger import Tagger
+from project import Project
+
+TEXT = b"Resumption of the session\n" * 50
+
+
+@pytest.fixture
+def serve(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            body, promised = files.get(self.path, (b"", 0))
+            self.send_response(200 if body else 404)
+            self.send_header("Content-Length", str(promised))
+            self.end_headers()
+            self.wfile.write(body)
+
+    def publish(name, body, promised=None):
+        files[f"/{name}"] = body, promised or len(body)
+        return f"http://127.0.0.1:{server.server_port}/{name}"
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield publish
+        server.shutdown()
+
+
+def archive(kind, members):
+    buffer = io.BytesIO()
+    if kind == "zip":
+        with zipfile.ZipFile(buffer, "w") as zipped:
+            for name, content in members.items():
+                zipped.writestr(name, content)
+    else:
+        with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+            for name, content in members.items():
+                entry = tarfile.TarInfo(name)
+                entry.size = len(content)
+                tar.addfile(entry, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["zip", "tgz"])
+def test_only_the_named_member_is_written(serve, tmp_path, kind):
+    body = archive(kind, {"../stray": b"x", "training/europarl-v7.de-en.en": TEXT})
+    url = serve(f"corpus.{kind}", body)
+    download(url, Path("data/europarl/en"), hashlib.sha256(body).hexdigest(), "training/europarl-v7.de-en.en")
+    assert Path("data/europarl/en").read_bytes() == TEXT
+    assert not list(tmp_path.parent.rglob("stray"))
+    with pytest.raises(UserError, match="holds no file other"):
+        download(url, Path("data/other"), None, "other")
+
+
+def test_a_broken_download_is_never_taken_for_a_whole_one(serve):
+    cases = [
+        ((serve("changed", TEXT), "0" * 64, None), "SHA256"),
+        ((serve("cut", TEXT, promised=2 * len(TEXT)), None, None), "cannot download"),
+        ((serve("absent", b""), None, None), "404"),
+        ((serve("page.zip", b"<html>Sign in</html>"), None, "member"), "damaged archive"),
+    ]
+    for (url, checksum, member), message in cases:
+        with pytest.raises(UserError, match=message):
+            download(url, Path("data/file"), checksum, member)
+        assert not Path("data/file").exists()
+
+
+def test_the_first_downloads_hash_binds_the_next(serve):
+    download(serve("file", TEXT), Path("data/file"))
+    next(Path("data/.archives").glob("*-file")).unlink()
+    with pytest.raises(UserError, match="SHA256"):
+        download(serve("file", b"other"), Path("data/file"))
+
+
+def test_the_download_target_fetches_only_what_is_missing(serve, tmp_path):
+    url = serve("all.tgz", archive("tgz", {"training/a": TEXT, "training/b": TEXT}))
+    project = Project(
+        tmp_path,
+        languages=["en", "de"],
+        variants=["baseline"],
+        evaluations=["bleu"],
+        corpora=[{"languages": ["en", "de"], "files": ["data/x/a", "data/x/b"]}],
+        downloads=[{"url": url, "files": {"data/x/a": "training/a", "data/x/b": "training/b"}}],
+    ).with_workflow()
+    Path("data/x").mkdir(parents=True)
+    Path("data/x/b").write_bytes(b"mine\n")
+    project.snakemake("download")
+    assert (Path("data/x/a").read_bytes(), Path("data/x/b").read_bytes()) == (TEXT, b"mine\n")
+
+
+def test_a_stanza_package_is_fetched_once_and_then_loads_offline(serve, project):
+    """The served package is a tagger trained here, in the layout of Stanza's own."""
+    project.step("train_tagger.en")
+    model = project.layout.tagger("en").read_bytes()
+    entry = {"md5": hashlib.md5(model).hexdigest()}
+    resources = {
+        "en": {
+            "lang_name": "English",
+            "pos": {"combined_nocharlm": entry},
+            "packages": {"default": {"pos": "combined_nocharlm"}},
+        }
+    }
+    base = serve("en/pos/combined_nocharlm.pt", model).removesuffix("/en/pos/combined_nocharlm.pt")
+    serve("resources_1.json", json.dumps(resources).encode())
+    addresses = {
+        "STANZA_RESOURCES_URL": base,
+        "STANZA_RESOURCES_VERSION": "1",
+        "STANZA_MODEL_URL": base + "/{lang}/{filename}",
+    }
+
+    def fetch(package):
+        command = [sys.executable, "-m", "interlingua", "fetch-tagger", "en", package]
+        return subprocess.run(command, env=os.environ | addresses, capture_output=True, text=True)
+
+    fetched = fetch("combined_nocharlm")
+    assert fetched.returncode == 0, fetched.stderr
+    sentences = [["The", "cook"], [], ["a", "@-@", "b"]]
+    tags = Tagger("en", Path("combined_nocharlm"))(sentences).tolist()
+    assert len(tags) == 5
+    assert tags == Tagger("en", project.layout.tagger("en"))(sentences).tolist()
+    assert "no POS package 'combind'" in fetch("combind").stderr

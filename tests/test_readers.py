@@ -1,0 +1,126 @@
+import gzip
+import unicodedata
+from collections import Counter
+
+import pytest
+from interlingua.config import Corpus
+from interlingua.corpus.nli import read_nli
+from interlingua.corpus.parallel import read_bitext
+from interlingua.corpus.treebank import Token, read_treebank
+from interlingua.corpus.winomt import read_winomt
+from interlingua.errors import UserError
+from interlingua.files import atomic, read_lines
+
+
+def read_tsv(path):
+    return [pair for pair in read_bitext(Corpus(languages=("en", "de"), files=[str(path)])) if any(pair)]
+
+
+def conllu(*rows):
+    return "".join("\t".join([number, form, "_", tag, *"_" * 6]) + "\n" for number, form, tag in rows)
+
+
+SAMPLES = {
+    read_tsv: 'He said "hi.\tEr grüßte.\tCC-BY\n"Go"\t"Geh"\tCC-BY\n',
+    read_nli: 'language\tgold_label\tsentence1\tsentence2\nde\tneutral\t"Ä\tb\nen\t-\tc\td\nfr\tcontradictory\té\tf\n',
+    read_winomt: "male\t1\tThe café-owner left.\tcafé-owner\nneutral\t0\tSomeone left.\tsomeone\n",
+    read_treebank: "# text\n"
+    + conllu(
+        ("1-2", "zum", "_"), ("1", "zu", "ADP"), ("2", "dem", "DET"), ("2.1", "x", "_"), ("3", "Café Wien", "NOUN")
+    ),
+}
+SAVED_AS = {
+    "bom": lambda text: "\ufeff" + text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "decomposed": lambda text: unicodedata.normalize("NFD", text),
+    "no final newline": lambda text: text.rstrip("\n"),
+    "blank rows": lambda text: f"\n{text}\t\t\n\n",
+}
+
+
+def saved(tmp_path, content, name="file.txt"):
+    (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return tmp_path / name
+
+
+def test_the_clean_samples(tmp_path):
+    found = {reader: reader(saved(tmp_path, text)) for reader, text in SAMPLES.items()}
+    assert found[read_tsv] == [('He said "hi.', "Er grüßte."), ('"Go"', '"Geh"')]
+    assert found[read_nli] == [("de", '"Ä', "b", 1), ("fr", "é", "f", 2)]
+    assert [mention.word for mention in found[read_winomt]] == [1, 0]
+    assert found[read_treebank] == [[Token("zum", "ADP"), Token("Café Wien", "NOUN")]]
+
+
+@pytest.mark.parametrize("reader", SAMPLES, ids=lambda reader: reader.__name__)
+class TestEveryReader:
+    @pytest.mark.parametrize("style", SAVED_AS)
+    def test_gives_the_clean_files_result(self, tmp_path, reader, style):
+        assert reader(saved(tmp_path, SAVED_AS[style](SAMPLES[reader]))) == reader(saved(tmp_path, SAMPLES[reader]))
+
+    def test_reads_gzip(self, tmp_path, reader):
+        zipped = saved(tmp_path, gzip.compress(SAMPLES[reader].encode()), "file.gz")
+        assert reader(zipped) == reader(saved(tmp_path, SAMPLES[reader]))
+
+    @pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le"])
+    def test_refuses_other_encodings(self, tmp_path, reader, encoding):
+        with pytest.raises(UserError, match=r"file\.txt.*UTF-8"):
+            reader(saved(tmp_path, SAMPLES[reader].encode(encoding)))
+
+    def test_refuses_commas_for_tabs(self, tmp_path, reader):
+        with pytest.raises(UserError, match=r"file\.txt, line \d.*tab"):
+            reader(saved(tmp_path, SAMPLES[reader].replace("\t", ",")))
+
+
+def test_only_a_line_feed_ends_a_line(tmp_path):
+    files = [saved(tmp_path, "a\rb\nc\u2028d\x85e 10\u00a0000\n", "en"), saved(tmp_path, "x\ny\n", "de")]
+    assert list(read_bitext(Corpus(languages=("en", "de"), files=list(map(str, files))))) == [
+        ("a b", "x"),
+        ("c d e 10 000", "y"),
+    ]
+    assert list(read_lines(saved(tmp_path, "a\n\nb"))) == ["a", "", "b"]
+
+
+def test_misaligned_sides_name_both_files_and_counts(tmp_path):
+    files = [str(saved(tmp_path, "a\nb\nc\n", "one.en")), str(saved(tmp_path, "x\ny\n", "one.de"))]
+    with pytest.raises(UserError, match=r"one\.en has 3, .*one\.de has 2"):
+        list(read_bitext(Corpus(languages=("en", "de"), files=files)))
+
+
+@pytest.mark.parametrize("text", ["id\tDE\tEN\n1\tja\tyes\n", "English\tGerman\nyes\tja\n"])
+def test_a_header_is_no_sentence_pair(tmp_path, text):
+    assert read_tsv(saved(tmp_path, text)) == [("yes", "ja")]
+
+
+@pytest.mark.parametrize(
+    ("reader", "content", "message"),
+    [
+        (read_nli, '{"gold_label": "maybe", "sentence1": "a", "sentence2": "b"}\n', "line 1: the label 'maybe'"),
+        (read_nli, '{"gold_label": "neutral", "sent', "line 1: not JSON"),
+        (read_winomt, "male\t2\tThe cook left.\tcook\n", "word 2 .* is not 'cook'"),
+        (read_winomt, "man\t1\tThe cook left.\tcook\n", "the gender 'man'"),
+        (read_treebank, conllu(("1", "a", "NN")), "'NN' is no universal POS tag"),
+        (read_tsv, "a\tb\rc\td\r", "CR alone"),
+        (read_tsv, "a\t" + "b" * 100_000, "over 100,000 characters"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_row_is_named(tmp_path, reader, content, message):
+    with pytest.raises(UserError, match=message):
+        reader(saved(tmp_path, content))
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    path = saved(tmp_path, "old")
+    with pytest.raises(ZeroDivisionError), atomic(path) as partial:
+        partial.write_text("ne" + str(1 / 0))
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_real_files(pack):
+    assert len(list(read_lines(pack / "newstest/newstest2009.de"))) == 2525
+    assert set(Counter(pair.language for pair in read_nli(pack / "xnli/xnli.test.tsv")).values()) == {5010}
+    assert len(read_treebank(pack / "ud/fr_pud-ud-test.conllu")) == 1000
+    mentions = read_winomt(pack / "winomt/en.txt")
+    assert Counter(mention.gender for mention in mentions)["neutral"] == 240
+    twins = Counter(mention.twin_key for mention in mentions)
+    assert sum(twins[mention.twin_key] > 1 for mention in mentions) > 0.97 * len(mentions)

@@ -1,0 +1,250 @@
+"""The whole workflow through Snakemake, and then, change by change, what reruns."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from project import ROOT, Project, interlingua
+
+from interlingua.report.results import COLUMNS
+
+VARIANTS = ["baseline", "pos_individual", "pos_shared"]
+REPORT = {"metrics", "table", "figure", "page"}
+DECODING = {"translate", "score_bleu"}
+EVALUATION = DECODING | {"encode", "score_retrieval", "score_xnli", "score_gender", "project"}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    project = Project.create(tmp_path_factory.mktemp("workflow"), tagger={"shards": 2}).with_workflow()
+    # Past the size up to which Snakemake compares content by default.
+    corpus = project.folder / "data/synthetic/en-de.tsv"
+    corpus.write_text(corpus.read_text().replace("\n", f"\t{'a licence note ' * 120}\n"))
+    assert corpus.stat().st_size > 1_000_000
+    project.snakemake()
+    return project
+
+
+@pytest.fixture
+def project(finished, tmp_path):
+    return finished.copy(tmp_path / "copy")
+
+
+def jobs(output):
+    """Rule -> the wildcards of its jobs, leaving out those that only write settings or name targets."""
+    found = {}
+    for rule, body in re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", output, re.MULTILINE):
+        wildcards = re.search(r"wildcards: (.*)", body)
+        if rule not in ("all", "write_settings"):
+            found.setdefault(rule, set()).add(wildcards[1] if wildcards else "")
+    return found
+
+
+def edit(project, file, old, new):
+    path = project.folder / "workflow_scripts/interlingua" / file
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+    return project
+
+
+def touch_everything(project):
+    for pattern in ("data/synthetic/*", "workflow_scripts/**/*.py", "rules/*", "Snakefile"):
+        for path in project.folder.glob(pattern):
+            os.utime(path, (time.time(), time.time()))
+    return project
+
+
+def comment(project):
+    edit(project, "model/system.py", '"""The thesis', '# A remark.\n"""Reworded. The thesis')
+    return edit(project, "evaluation/gender.py", "Whole groups", "Entire groups")
+
+
+def delete(project, file):
+    (project.layout.root / file).unlink()
+    return project
+
+
+def trainings(*variants, seed=1):
+    return {f"variant={variant}, seed={seed}" for variant in variants}
+
+
+CHANGES = {
+    "nothing": (lambda p: p, set(), set()),
+    "touch": (touch_everything, set(), set()),
+    "comments": (comment, set(), set()),
+    "compute": (lambda p: p.but(compute={"training_threads": 2, "pass_tokens": 99, "precision": "fp32"}), set(), set()),
+    "beam": (lambda p: p.but(decoding={"beam": 2}), DECODING | REPORT - {"figure"}, set()),
+    "pos weight": (
+        lambda p: p.but(definitions={"pos_shared": {"training": {"pos_weight": 0.3}}}),
+        {"train", "score_pos"} | EVALUATION | REPORT,
+        trainings("pos_shared"),
+    ),
+    "new variant": (
+        lambda p: p.but(variants=[*VARIANTS, "wide"], definitions={"wide": {"model": {"width": 64}}}),
+        {"train"} | EVALUATION | REPORT,
+        trainings("wide"),
+    ),
+    "new seed": (
+        lambda p: p.but(seeds=[1, 2]),
+        {"train", "score_pos"} | EVALUATION - {"project"} | REPORT,
+        trainings(*VARIANTS, seed=2),
+    ),
+    "tagger": (
+        lambda p: p.but(tagger={"steps": 11}),
+        {"train_tagger", "tag", "tag_references", "align_tags", "train", "score_pos"} | EVALUATION | REPORT,
+        trainings("pos_individual", "pos_shared"),
+    ),
+    "probe code": (lambda p: edit(p, "evaluation/gender.py", "C=1", "C=2"), {"score_gender"} | REPORT, set()),
+    "deleted table": (lambda p: delete(p, "tables/table08.tex"), {"table", "page"}, set()),
+    "deleted translation": (
+        lambda p: delete(p, "translations/baseline/seed1/synthetic/en-de.txt"),
+        DECODING | REPORT - {"figure"},
+        set(),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_what_a_change_reruns(project, name):
+    change, rules, trained = CHANGES[name]
+    planned = jobs(change(project).snakemake("--dry-run"))
+    assert (set(planned), planned.get("train", set())) == (rules, trained)
+    if name == "deleted table":
+        assert planned["table"] == {"name=table08"}
+    if name == "deleted translation":
+        assert len(planned["translate"]) == len(planned["score_bleu"]) == 1
+        assert planned["table"] == {"name=table02", "name=table03", "name=translation_synthetic"}
+
+
+def test_resources_rerun_nothing(project):
+    resources = ["--set-resources", "train:gpu=2", "train:mem_mb=5", "tag:gpu=1", "--set-threads", "tokenize=1"]
+    assert "Nothing to be done" in project.snakemake("--dry-run", *resources)
+
+
+def test_a_higher_limit_continues_and_going_back_finds_the_model(project):
+    model, log = "results/tiny/models/baseline/seed1", project.layout.log("train/baseline.seed1")
+    before = (project.folder / model / "weights.safetensors").read_bytes()
+    project.but(stopping={"max_updates": 16}).snakemake(model)
+    assert "resuming after update 12" in log.read_text()
+    project.but(training={"learning_rate": 0.02}).snakemake(model)
+    project.snakemake(model)
+    assert "found the finished model" in log.read_text()
+    assert (project.folder / model / "weights.safetensors").read_bytes() == before
+
+
+def test_changed_training_code_waits_for_the_users_choice(project):
+    edit(project, "training/losses.py", "MIN_CHUNK_ROWS = 512", "MIN_CHUNK_ROWS = 256")
+    stopped = project.snakemake(check=False)
+    assert "on_code_change=keep" in stopped
+    assert "Traceback" not in stopped
+    assert not jobs(stopped)
+    assert jobs(project.snakemake("--dry-run", "--config", "on_code_change=retrain"))["train"] == trainings(*VARIANTS)
+    project.snakemake("tables")
+    assert "Nothing to be done" in project.snakemake("--config", "on_code_change=keep")
+    assert "Nothing to be done" in project.snakemake("--dry-run")
+
+
+def test_every_result_is_there(finished):
+    root = finished.layout.root
+    with (root / "metrics.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    assert tuple(rows[0]) == COLUMNS
+    headlines = {(row["task"], row["metric"]) for row in rows if row["variant"] == "pos_shared" and not row["repeat"]}
+    assert headlines >= {
+        *(("translation", metric) for metric in ("bleu", "chrf", "bleu_tokenized")),
+        *(("gender", metric) for metric in ("accuracy", "accuracy_grouped", "majority")),
+        *(("pos", "accuracy"), ("pos", "majority"), ("xnli", "accuracy"), ("retrieval", "error")),
+    }
+    page = (root / "report.html").read_text()
+    assert page.index("synthetic") < page.index("<table")
+    for number in range(2, 14):
+        assert f"Table {number}." in page
+        assert all((root / f"tables/table{number:02}.{suffix}").stat().st_size for suffix in ("md", "tex", "csv"))
+    for number in range(7, 14):
+        assert f"Figure {number}." in page
+        assert (root / f"figures/figure{number:02}.pdf").read_bytes().startswith(b"%PDF")
+    entry = next(iter(json.loads((root / "umap/baseline.json").read_text())["content"].values()))["fr"]
+    assert (list(entry), len(entry["embedding"]), len(entry["words"]["."])) == (
+        ["sentence", "embedding", "words"],
+        2,
+        2,
+    )
+
+
+def test_a_run_records_what_it_used(finished):
+    (record,) = (json.loads(path.read_text()) for path in finished.layout.runs.iterdir())
+    assert record["config"]["stopping"]["max_updates"] == 12
+    assert record["inputs"]["data/synthetic/en-fr.tsv"]["rows"] == 600
+    assert all(
+        (record["succeeded"], record["seconds"], record["software"]["packages"]["torch"], record["machine"]["cpu"])
+    )
+
+
+def test_tables_need_only_the_score_files(finished, tmp_path):
+    laptop = Project(tmp_path, **finished.overrides).with_workflow()
+    assert "no results" in laptop.snakemake("tables", check=False)
+    shutil.copytree(finished.layout.root / "scores", laptop.layout.root / "scores")
+    assert set(jobs(laptop.snakemake("tables"))) == {"tables"}
+    for path in [finished.layout.metrics, *(finished.layout.root / "tables").iterdir()]:
+        assert (laptop.layout.root / path.relative_to(finished.layout.root)).read_text() == path.read_text()
+
+
+def test_tables_name_what_is_missing_or_stale_and_the_next_run_mends_them(project):
+    delete(project, "scores/pos_shared/seed1/xnli.json")
+    output = project.but(decoding={"beam": 2}).snakemake("tables")
+    assert "missing: results/tiny/scores/pos_shared/seed1/xnli.json" in output
+    assert "stale, made with other settings: results/tiny/scores/baseline/seed1/bleu" in output
+    assert "Stale: baseline, seed 1." in project.layout.table("table02", "md").read_text()
+    assert "name=table02" in jobs(project.snakemake("--dry-run"))["table"]
+
+
+def test_misaligned_sides_stop_the_run_and_lose_no_result(project):
+    for name, text in (("a.en", "x\ny\n"), ("a.de", "x\n")):
+        (project.folder / name).write_text(text)
+    corpora = [corpus.model_dump(mode="json") for corpus in project.plan.config.corpora]
+    output = project.but(corpora=[*corpora, {"languages": ["en", "de"], "files": ["a.en", "a.de"]}]).snakemake(
+        check=False
+    )
+    assert "a.en has 2, a.de has 1" in output
+    assert "Traceback" not in output
+    assert project.weights()
+    assert project.layout.report.exists()
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"gender": {"file": "absent.txt"}}, "absent.txt: no such file"),
+        ({"sedes": [1]}, "nearest valid one is 'seeds'"),
+    ],
+)
+def test_a_mistake_stops_the_run_before_any_job(project, overrides, message):
+    output = project.but(**overrides).snakemake(check=False)
+    assert message in output
+    assert "Traceback" not in output
+    assert not jobs(output)
+
+
+def test_the_thesis_is_planned_in_an_empty_folder(tmp_path):
+    result = interlingua("run", "--dry-run", "--profile", "slurm", cwd=tmp_path)
+    planned = jobs(result.stdout.decode() + result.stderr.decode())
+    assert (result.returncode, planned["train"], len(planned["translate"])) == (0, trainings(*VARIANTS), 36)
+    assert not (tmp_path / "data").exists()
+
+
+def test_the_wheel_carries_the_workflow(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
+    command = [sys.executable, "-m", "interlingua", "run", "--preset", "demo", "corpus"]
+    result = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")}, capture_output=True
+    )
+    assert result.returncode == 0, result.stderr.decode()
+    assert b"site/interlingua/bundled/Snakefile" in result.stdout + result.stderr
+    assert (tmp_path / "results/demo/corpus/pairs.npz").exists()

@@ -1,0 +1,142 @@
+"""A table, and its Markdown, LaTeX and CSV. In each of them, corpus text stays text."""
+
+import csv
+import io
+import re
+import statistics
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+DASH = "–"
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+    digits: int
+    deviation: float | None = None  # over training seeds
+
+    def __str__(self) -> str:
+        spread = "" if self.deviation is None else f" ± {self.deviation:.{self.digits}f}"
+        return f"{self.value:.{self.digits}f}{spread}"
+
+
+Cell = str | Number | None
+
+
+def over_seeds(values: Iterable[float], digits: int) -> Number | None:
+    if not (found := list(values)):
+        return None
+    return Number(statistics.fmean(found), digits, statistics.stdev(found) if len(found) > 1 else None)
+
+
+@dataclass
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[Cell]]
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [not any(isinstance(cell, str) for cell in column) for column in zip(*self.rows, strict=True)]
+
+    @property
+    def texts(self) -> list[list[str]]:
+        return [[DASH if cell is None else str(cell) for cell in row] for row in self.rows]
+
+
+def to_markdown(table: Table) -> str:
+    def escape(text: str) -> str:
+        return re.sub(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    rule = line("---:" if numeric else "---" for numeric in table.numeric)
+    grid = [line(map(escape, table.header)), rule, *(line(map(escape, row)) for row in table.texts)]
+    return "\n\n".join([f"**{escape(table.title)}**", "\n".join(grid), *map(escape, table.notes)]) + "\n"
+
+
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},  # after \\ they would be its options
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
+    "±": r"$\pm$",
+    DASH: "--",
+}
+_PDFLATEX_KNOWS = re.compile(
+    "[ -~\u00a1-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e‘’‚“”„—…€]"
+)
+
+
+def escape_latex(text: str) -> str:
+    """A character that would stop pdflatex is shown as its code point."""
+    spaced = " ".join(text.split())
+    parts = (
+        "-{}"
+        if spaced[index : index + 2] == "--"
+        else _LATEX.get(c) or (c if _PDFLATEX_KNOWS.match(c) else f"(U+{ord(c):04X})")
+        for index, c in enumerate(spaced)
+    )
+    return "".join(parts)
+
+
+def to_latex(table: Table, label: str) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(map(escape_latex, cells)) + r" \\"
+
+    widths = [max(map(len, column)) for column in zip(*table.texts, strict=True)]
+    wide = sum(width > 40 for width in widths)
+    columns = "".join(
+        "r" if numeric else f"p{{{0.75 / wide:.2f}\\linewidth}}" if width > 40 else "l"
+        for numeric, width in zip(table.numeric, widths, strict=True)
+    )
+    lines = [
+        r"% Needs \usepackage{booktabs} and \usepackage[T1]{fontenc}",
+        r"\begin{table}[htbp]",
+        r"\centering\footnotesize",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        line(table.header),
+        r"\midrule",
+        *map(line, table.texts),
+        r"\bottomrule",
+        r"\end{tabular}",
+        rf"\caption{{{escape_latex(' '.join([f'{table.title}.', *table.notes]))}}}",
+        rf"\label{{tab:{label}}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def to_csv(table: Table) -> str:
+    """Deviations get columns of their own. Text that a spreadsheet would run begins with an apostrophe."""
+    spread = [
+        any(isinstance(c, Number) and c.deviation is not None for c in column)
+        for column in zip(*table.rows, strict=True)
+    ]
+
+    def fields(cell: Cell, has_spread: bool) -> list[str]:
+        if isinstance(cell, Number):
+            values = [DASH if value is None else f"{value:.{cell.digits}f}" for value in (cell.value, cell.deviation)]
+        else:
+            values = [DASH if cell is None else re.sub(r"^(?=\s*[=+\-@])", "'", cell), DASH]
+        return values[: 1 + has_spread]
+
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow(
+        name for title, own in zip(table.header, spread, strict=True) for name in (title, f"{title} sd")[: 1 + own]
+    )
+    writer.writerows(
+        [text for cell, own in zip(row, spread, strict=True) for text in fields(cell, own)] for row in table.rows
+    )
+    return output.getvalue()

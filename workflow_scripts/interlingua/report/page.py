@@ -1,0 +1,91 @@
+"""report.html: one offline file with every table and figure."""
+
+import base64
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader
+
+from interlingua.files import read_json, write_text
+from interlingua.layout import Layout
+from interlingua.report.contents import build
+from interlingua.report.figures import caption
+from interlingua.report.formats import Cell, Number, Table
+from interlingua.report.outline import Item, Outline
+from interlingua.report.published import PUBLISHED
+from interlingua.report.results import Results
+
+SECTIONS = {
+    "Translation": ("translation", "bleu", "examples"),
+    "Part-of-speech heads": ("pos", "taggers"),
+    "Inference": ("xnli",),
+    "The shared space": ("retrieval", "words", "sentences"),
+    "Gender": ("gender", "determiner", "profession"),
+    "Data": ("cleaning",),
+}
+TEMPLATES = Environment(loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True, trim_blocks=True)
+
+
+def page(layout: Layout, outline: Outline) -> None:
+    results = Results(layout, outline)
+    sections = {}
+    for heading, kinds in SECTIONS.items():
+        tables = [
+            {
+                "name": name,
+                "label": _label(name),
+                "kind": kind,
+                "table": _with_published(build(results, name), item, outline),
+            }
+            for kind in kinds
+            for name, item in outline.tables.items()
+            if item.kind == kind
+        ]
+        figures = [
+            {
+                "label": _label(name),
+                "caption": caption(item),
+                "png": base64.b64encode(layout.figure(name, "png").read_bytes()).decode(),
+            }
+            for name, item in outline.figures.items()
+            if item.kind in kinds
+        ]
+        if tables or figures:
+            sections[heading] = {"tables": tables, "figures": figures}
+    models = {
+        f"{variant}, seed {seed}": read_json(layout.model(variant, seed) / "model.json")["training"]
+        for variant in outline.scores
+        for seed in outline.seeds
+    }
+    write_text(
+        layout.report, TEMPLATES.get_template("page.html").render(outline=outline, sections=sections, models=models)
+    )
+
+
+def _label(name: str) -> str:
+    kind, number = name[:-2], name[-2:]
+    return f"{kind.capitalize()} {int(number)}." if kind in ("table", "figure") else ""
+
+
+def _with_published(table: Table, item: Item, outline: Outline) -> Table:
+    values = PUBLISHED.get(item.kind, {})
+    if not any(variant in item.variants for variant, _ in values):
+        return table
+
+    def cell(variant: str, subject: Cell) -> Cell:
+        value = values.get((variant, str(subject)))
+        return None if value is None else Number(value, 2 if item.kind == "bleu" else 3)
+
+    if item.kind == "gender":
+        table.rows += [
+            [subject, "Thesis (published)", *(cell(v, subject) for v in item.variants)]
+            for subject in ("determiner", "profession")
+        ]
+    else:
+        table.header.append("Thesis (published)")
+        for row in table.rows:
+            row.append(cell(item.variants[0], row[0]))
+    if not outline.thesis_data:
+        table.notes.append("The published figures come from other data and larger models: they are not comparable.")
+    elif item.kind == "bleu":
+        table.notes.append("Set the published figures beside the tokenised BLEU, which they very probably are.")
+    return table
