@@ -35,6 +35,8 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement envs/requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
+	@echo "Compiling UMAP's kernels; this takes a minute or two, once"
+	$(BIN)/python -c 'from interlingua.evaluation.projection import compile_kernels; compile_kernels()'
 	touch $@
 
 .peers/fairseq/bin/python:

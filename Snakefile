@@ -33,7 +33,7 @@ onerror:
 rule all:
     default_target: True
     input:
-        layout.report,
+        pages(),
         # Listed so that any one of them is remade when it is deleted.
         layout.metrics,
         table_files(),

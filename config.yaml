@@ -63,11 +63,20 @@ training:
   label_smoothing: 0.1
   validate_every: 1000 # updates; an epoch of Europarl is about 2000
   pos_weight: 1.0
+  contrastive_weight: 0 # pulls a sentence's vector towards its translation's; combines with either head
+  contrastive_temperature: 0.1
+  freeze: none # adaptive, or a code (n-n, n-f, f-n) for each of `directions`
+  average: 1 # the model is the mean of so many best checkpoints
+  optimizer: adam # muon uses Muon for the layers' matrices
+  decay_until: 0 # an update at which the rate has fallen linearly to zero; 0 keeps the inverse square root
+  weight_decay: 0
+  clip_norm: 0
 
 # These can be changed later: training goes on from its state, or finds the earlier model again.
 stopping:
   max_updates: 200000
   patience: 5 # validations without a better loss; null trains to max_updates
+  choose_by: translation # summed adds the POS loss, as the thesis did
 
 base_model: null # a model folder to add languages to
 
@@ -77,6 +86,7 @@ definitions:
   baseline: {}
   pos_individual: {model: {pos_head: individual}}
   pos_shared: {model: {pos_head: shared}}
+  aligned: {training: {contrastive_weight: 0.1}}
 seeds: [1]
 
 # When the model's or the trainer's code has changed under stored trainings: ask, retrain or keep.
@@ -94,7 +104,7 @@ compute:
 
 # ---- Measurements
 
-evaluations: [bleu, pos, retrieval, xnli, gender, umap] # xnli and gender need English
+evaluations: [bleu, pos, pos_probe, retrieval, xnli, gender, umap] # xnli and gender need English
 
 decoding: {beam: 5, length_penalty: 1.0}
 example_line: 1280 # of the first test set, for tables 3, 5 and 7; the thesis's sentence begins this line

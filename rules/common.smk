@@ -11,6 +11,7 @@ import interlingua
 from interlingua.corpus import synthetic
 from interlingua.errors import UserError
 from interlingua.workflow.plan import Plan
+from interlingua.layout import VALID
 from interlingua.workflow.runs import begin_run, end_run, remember_training_code, resolve_config
 from interlingua.workflow.settings import Settings, slice_name
 from interlingua.workflow.steps import code_fingerprint
@@ -44,7 +45,7 @@ wildcard_constraints:
     lang=r"\w+",
     direction=r"\w+-\w+",
     variant="|".join(plan.variants),
-    dataset="|".join(plan.tests),
+    dataset="|".join(plan.datasets),
     seed=r"[1-9]\d*",
     shard=r"\d+",
 
@@ -150,7 +151,15 @@ def all_translations():
 
 
 def maps():
-    return [layout.umap(variant) for variant in plan.variants if outline.maps]
+    return [file(variant) for variant in plan.variants for file in (layout.umap, layout.decodings) if outline.maps]
+
+
+def pages():
+    return [layout.report, layout.explorer] if outline.maps else [layout.report]
+
+
+def reference_tags(languages, *datasets):
+    return [layout.word_tags(lang, f"test.{dataset}") for lang in languages for dataset in datasets]
 
 
 def table_files():

@@ -67,9 +67,7 @@ rule score_pos:
     input:
         settings=layout.settings("score_pos.{variant}.{dataset}"),
         vectors=layout.vectors("{variant}", "{seed}", "{dataset}"),
-        tags=lambda wildcards: [
-            layout.word_tags(lang, f"test.{wildcards.dataset}") for lang in plan.encoded(wildcards.dataset)
-        ],
+        tags=lambda wildcards: reference_tags(plan.encoded(wildcards.dataset), wildcards.dataset),
     output:
         layout.scores("{variant}", "{seed}", "pos.{dataset}"),
     log:
@@ -80,6 +78,25 @@ rule score_pos:
     resources:
         mem_mb=500,
         runtime=5,
+    shell:
+        step("seed")
+
+
+rule score_pos_probe:
+    """A linear POS probe on the frozen encoder, with or without a head."""
+    input:
+        settings=layout.settings("score_pos_probe.{variant}.{dataset}"),
+        vectors=[layout.vectors("{variant}", "{seed}", dataset) for dataset in (VALID, "{dataset}")],
+        tags=lambda wildcards: reference_tags(plan.probed(wildcards.dataset), VALID, wildcards.dataset),
+    output:
+        layout.scores("{variant}", "{seed}", "pos_probe.{dataset}"),
+    log:
+        layout.log("score_pos_probe/{variant}.seed{seed}.{dataset}"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=4000,
+        runtime=30,
     shell:
         step("seed")
 
@@ -147,13 +164,15 @@ rule score_gender:
 
 
 rule project:
-    """UMAP maps of the first seed's sentences and words, on the first test set."""
+    """UMAP maps of the first seed's sentences, words and decoder layers, on the first test set."""
     input:
         settings=layout.settings("project"),
         vectors=layout.vectors("{variant}", experiment.seeds[0], plan.tests[0]),
         references=references(plan.tests[:1]),
+        model=layout.model("{variant}", experiment.seeds[0]),
     output:
         layout.umap("{variant}"),
+        directory(layout.decodings("{variant}")),
     log:
         layout.log("project/{variant}"),
     conda:

@@ -98,3 +98,23 @@ rule page:
         runtime=5,
     shell:
         step()
+
+
+rule explorer:
+    """One offline page to explore every variant's maps."""
+    input:
+        settings=layout.settings("explorer"),
+        maps=maps(),
+        tags=reference_tags(plan.encoded(plan.tests[0]), plan.tests[0]) if plan.uses_tags else [],
+    output:
+        layout.explorer,
+    log:
+        layout.log("explorer"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=2000,
+        runtime=5,
+    shell:
+        step()

@@ -80,13 +80,13 @@ rule align_tags:
 
 
 rule tag_references:
-    """The tags that heads are scored against."""
+    """The tags that heads and probes are scored against."""
     input:
         settings=layout.settings("tag_references.{lang}"),
-        references=references(plan.tests),
+        references=references(),
         tagger=lambda wildcards: plan.tagger(wildcards.lang),
     output:
-        [layout.word_tags("{lang}", f"test.{test}") for test in plan.tests],
+        reference_tags(["{lang}"], *plan.datasets),
     log:
         layout.log("tag_references/{lang}"),
     conda:

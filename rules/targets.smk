@@ -37,6 +37,11 @@ rule pos:
         scores("pos"),
 
 
+rule pos_probe:
+    input:
+        scores("pos_probe"),
+
+
 rule retrieval:
     input:
         scores("retrieval"),
@@ -64,4 +69,4 @@ rule figures:
 
 rule report:
     input:
-        layout.report,
+        pages(),

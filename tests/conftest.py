@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 import torch
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from project import PACK, Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -34,3 +37,25 @@ def pack():
     if not (PACK / "europarl-days").is_dir():
         pytest.skip("the data pack is not unpacked in data/")
     return PACK
+
+
+@pytest.fixture
+def open_page():
+    """Opens a file in headless Chromium. The test fails on a console error or a request for anything else."""
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not on the PATH")
+    complaints = []
+
+    def opened(path):
+        page = browser.new_page(viewport={"width": 1280, "height": 800}, offline=True)
+        page.on("pageerror", lambda error: complaints.append(error))
+        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+        page.on("request", lambda request: request.url != path.as_uri() and complaints.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        yield opened
+        browser.close()
+    assert not complaints

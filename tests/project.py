@@ -9,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import yaml
+from safetensors.numpy import load_file
+
 from interlingua.config import load_config, merge
 from interlingua.corpus.synthetic import synthesize
 from interlingua.files import write_text
@@ -17,7 +19,6 @@ from interlingua.text.arrays import save_array
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.runner import run_step
 from interlingua.workflow.settings import Settings
-from safetensors.numpy import load_file
 
 ROOT = Path(__file__).parents[1]
 PACK = ROOT / "data"

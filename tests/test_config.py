@@ -1,12 +1,13 @@
 import re
 
 import pytest
+from project import CONFIGS, ROOT
+
 from interlingua.config import load_config
 from interlingua.errors import UserError
 from interlingua.workflow.launch import snakemake_arguments
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.settings import Settings
-from project import CONFIGS, ROOT
 
 
 @pytest.mark.parametrize("overlay", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.name)

@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from project import Project
+
 from interlingua.corpus.grammar import LANGUAGES, Meaning, say
 from interlingua.corpus.pivot import pivot_join
 from interlingua.corpus.sets import overlap_key
 from interlingua.corpus.treebank import surface_text
 from interlingua.errors import UserError
 from interlingua.files import read_lines, write_lines
-from project import Project
 
 pivots = st.lists(st.integers(0, 6), max_size=30)
 

@@ -13,10 +13,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+from project import Project
+
 from interlingua.corpus.download import download
 from interlingua.errors import UserError
 from interlingua.text.tagger import Tagger
-from project import Project
 
 TEXT = b"Resumption of the session\n" * 50
 

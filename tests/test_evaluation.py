@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
 import torch
+from sacrebleu import corpus_bleu, corpus_chrf
+
+from interlingua.config import Gender, Umap
 from interlingua.corpus.winomt import Mention, read_winomt
 from interlingua.errors import UserError
 from interlingua.evaluation import gender, xnli
 from interlingua.evaluation.bleu import Scorer
 from interlingua.evaluation.pos import confusion_matrix
+from interlingua.evaluation.projection import to_plane
 from interlingua.evaluation.retrieval import misses
 from interlingua.text.moses import Moses
-from sacrebleu import corpus_bleu, corpus_chrf
 
 
 def test_scores_are_sacrebleus_on_untouched_references():
@@ -17,7 +20,7 @@ def test_scores_are_sacrebleus_on_untouched_references():
         ["Ein Zeichen: ½ 🙂 steht hier.", "Das ist gut."],
     )
     scorer = Scorer(references, ["a b c d", "e f g h"])
-    assert scorer(hypotheses, ["a b c d", "e f g h"], "file") == pytest.approx(
+    assert scorer(hypotheses, ["a b c d", "e f g h"], "file")[0] == pytest.approx(
         {
             "bleu": corpus_bleu(hypotheses, [references]).score,
             "chrf": corpus_chrf(hypotheses, [references]).score,
@@ -78,3 +81,19 @@ def test_the_nli_classifier_learns_a_relation_between_two_vectors():
     train, dev = (xnli.Encoded(vectors, pairs[part], labels[part]) for part in (slice(1200), slice(1200, None)))
     classifier, accuracy = xnli.fit(train, dev, 15, 1)
     assert accuracy == xnli.is_correct(classifier, dev).float().mean().item() > 0.85
+
+
+def test_shuffled_labels_take_the_probe_down_to_chance():
+    labels = np.arange(300) % 2
+    vectors = np.random.default_rng(0).normal(size=(300, 20)) + 6 * labels[:, None] * np.eye(20)[0]
+    settings = Gender(file="", train_rows=100, repeats=5)
+    real, control = (
+        gender.repeat_probe(vectors, labels, np.arange(300), settings, shuffled) for shuffled in (False, True)
+    )
+    assert np.mean(real[0]) > 0.9 > 0.65 > np.mean(control[0])
+    assert real[1].sum() / real[2].sum() == pytest.approx(np.mean(real[0]))
+
+
+def test_the_same_vectors_give_the_same_map():
+    vectors, settings = np.random.default_rng(0).normal(size=(80, 8)), Umap(sentences=80, neighbours=10, min_dist=0.005)
+    assert to_plane(vectors, settings) == to_plane(vectors.copy(), settings)

@@ -6,6 +6,9 @@ import sys
 import numpy as np
 import pytest
 import torch
+from project import interlingua
+from sacrebleu import corpus_bleu
+
 from interlingua import load
 from interlingua.errors import UserError
 from interlingua.files import read_lines
@@ -13,8 +16,6 @@ from interlingua.inference.encode import Encoder
 from interlingua.inference.translate import MAX_PART_TOKENS, split_long
 from interlingua.model.packing import Packing
 from interlingua.symbols import EOS
-from project import interlingua
-from sacrebleu import corpus_bleu
 
 LINES = [
     "The engineer brings the red table of the doctor to the market because she is happy.",

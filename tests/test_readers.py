@@ -3,6 +3,7 @@ import unicodedata
 from collections import Counter
 
 import pytest
+
 from interlingua.config import Corpus
 from interlingua.corpus.nli import read_nli
 from interlingua.corpus.parallel import read_bitext

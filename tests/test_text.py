@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sacremoses import MosesPunctNormalizer, MosesTokenizer
+
 from interlingua.corpus.treebank import Token
 from interlingua.files import read_lines, squeeze
 from interlingua.symbols import EOS, NO_TAG, UNK
@@ -13,7 +15,6 @@ from interlingua.text.moses import Moses
 from interlingua.text.pipeline import Pipeline
 from interlingua.text.train_tagger import retokenize
 from interlingua.text.truecase import detruecase, learn_truecaser
-from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
 texts = st.text(st.characters(exclude_categories=["Cs", "Cn"]), max_size=40) | st.text(
     "aB .!?'\"-@▁<>/&;|\u00a0\u200b", max_size=20

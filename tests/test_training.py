@@ -7,6 +7,8 @@ import subprocess
 
 import numpy as np
 import pytest
+from project import ROOT, Project, interlingua, same_weights, with_faults
+
 from interlingua import load
 from interlingua.config import Stopping
 from interlingua.errors import UserError
@@ -14,7 +16,6 @@ from interlingua.training import stopping
 from interlingua.training.allocation import parse_time_left
 from interlingua.training.state import State
 from interlingua.training.update import Trainer
-from project import ROOT, Project, interlingua, same_weights, with_faults
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,9 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from project import CONFIGS
+from torch.nn import functional
+
 from interlingua.config import load_config
 from interlingua.errors import UserError
 from interlingua.model import kernels
@@ -19,8 +22,6 @@ from interlingua.training.freezing import adaptive_schedule
 from interlingua.training.hardware import Hardware, activation_bytes, tokens_that_fit
 from interlingua.training.update import TRANSLATION, Trainer
 from interlingua.training.weights import learning_rate
-from project import CONFIGS
-from torch.nn import functional
 
 LANGUAGES, VOCABULARY = ("de", "en", "fr"), 50
 DIRECTIONS = [f"{a}-{b}" for a, b in permutations(LANGUAGES, 2)]

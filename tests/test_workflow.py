@@ -17,7 +17,15 @@ from interlingua.report.results import COLUMNS
 VARIANTS = ["baseline", "pos_individual", "pos_shared"]
 REPORT = {"metrics", "table", "figure", "page"}
 DECODING = {"translate", "score_bleu"}
-EVALUATION = DECODING | {"encode", "score_retrieval", "score_xnli", "score_gender", "project"}
+EVALUATION = DECODING | {
+    "encode",
+    "score_pos_probe",
+    "score_retrieval",
+    "score_xnli",
+    "score_gender",
+    "project",
+    "explorer",
+}
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +100,7 @@ CHANGES = {
     ),
     "new seed": (
         lambda p: p.but(seeds=[1, 2]),
-        {"train", "score_pos"} | EVALUATION - {"project"} | REPORT,
+        {"train", "score_pos"} | EVALUATION - {"project", "explorer"} | REPORT,
         trainings(*VARIANTS, seed=2),
     ),
     "tagger": (
@@ -119,7 +127,10 @@ def test_what_a_change_reruns(project, name):
         assert planned["table"] == {"name=table08"}
     if name == "deleted translation":
         assert len(planned["translate"]) == len(planned["score_bleu"]) == 1
-        assert planned["table"] == {"name=table02", "name=table03", "name=translation_synthetic"}
+        assert planned["table"] == {
+            f"name={name}"
+            for name in ("table02", "table03", "translation_synthetic", "significance_synthetic", "comparison")
+        }
 
 
 def test_resources_rerun_nothing(project):
@@ -248,3 +259,14 @@ def test_the_wheel_carries_the_workflow(tmp_path):
     assert result.returncode == 0, result.stderr.decode()
     assert b"site/interlingua/bundled/Snakefile" in result.stdout + result.stderr
     assert (tmp_path / "results/demo/corpus/pairs.npz").exists()
+
+
+def test_the_workflows_pages_open(finished, open_page):
+    assert open_page(finished.layout.report).locator("h2").first.inner_text() == "Comparison"
+    explorer = open_page(finished.layout.explorer)
+    explorer.select_option("#view", "de decoder, layer 1")
+    assert [canvas.get_attribute("data-points") for canvas in explorer.locator(".sentences [data-points]").all()] == [
+        "20"
+    ] * 3
+    decodings = json.loads((finished.layout.decodings("baseline") / "decodings_de_layer1.json").read_text())
+    assert (decodings["type"], list(decodings["content"][0])) == ("UMAP", ["ende", "frde"])

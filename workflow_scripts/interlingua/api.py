@@ -66,8 +66,7 @@ class Model:
         lang = self._trained(lang, "encoder")
         pipeline, encoder = self.pipeline(lang), self._encoders(lang)
         blocks = [
-            encoder([pipeline.subwords.encode(pipeline.tokens(line)) for line in chunk], None).sentences
-            for chunk in chunks(_lines(lines), LINES_AT_A_TIME)
+            encoder(list(map(pipeline.ids, chunk)), None).sentences for chunk in chunks(_lines(lines), LINES_AT_A_TIME)
         ]
         return np.concatenate([np.empty((0, self.folder.shape.width), np.float32), *blocks])
 
@@ -90,6 +89,14 @@ class Model:
             tags = iter(encoding.tags.tolist())
             tagged += [[(word, UPOS[next(tags)]) for word in words] for words in sentences]
         return tagged
+
+    def decoder_layers(self, lines: Iterable[str], translations: Iterable[str], source: str, target: str) -> np.ndarray:
+        """[layers, lines, width]: each decoder layer's mean state while it reads the given translations."""
+        from interlingua.inference.decoder_layers import decoder_layers
+
+        source, target = self._trained(source, "encoder"), self._trained(target, "decoder")
+        pairs = zip(map(self.pipeline(source).ids, lines), map(self.pipeline(target).ids, translations), strict=True)
+        return decoder_layers(self._encoders(source).language, self._encoders(target).language, list(pairs))
 
     def pipeline(self, lang: str) -> Pipeline:
         """A language's tokeniser, truecaser and subword model."""

@@ -33,7 +33,7 @@ Direction = Annotated[str, StringConstraints(pattern=r"^\w+-\w+$", to_lower=True
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 FreezeCode = Literal["n-n", "n-f", "f-n"]
-Evaluation = Literal["bleu", "pos", "xnli", "gender", "retrieval", "umap"]
+Evaluation = Literal["bleu", "pos", "pos_probe", "xnli", "gender", "retrieval", "umap"]
 SectionT = TypeVar("SectionT", bound="Section")
 
 

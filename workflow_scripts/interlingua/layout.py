@@ -92,6 +92,13 @@ class Layout:
     def umap(self, variant: str) -> Path:
         return self.root / "umap" / f"{variant}.json"
 
+    def decodings(self, variant: str) -> Path:
+        return self.root / "umap" / variant
+
+    @property
+    def explorer(self) -> Path:
+        return self.root / "explorer.html"
+
     @property
     def metrics(self) -> Path:
         return self.root / "metrics.tsv"

@@ -1,6 +1,6 @@
 """Score files: one evaluation's rows of the metrics table, and the details behind them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,11 +29,6 @@ class Scores(NamedTuple):
 def write_scores(path: Path, rows: Sequence[Row], lineage: str = "", **details: object) -> None:
     content = {"format": FORMAT, "lineage": lineage, "rows": [row._asdict() for row in rows], "details": details}
     write_json(path, content, indent=None)
-
-
-def pack_outcomes(outcomes: Mapping[str, Iterable[bool]]) -> dict[str, str]:
-    """Each test item's yes or no as one digit, which paired comparisons need."""
-    return {subject: "".join(str(int(outcome)) for outcome in items) for subject, items in outcomes.items()}
 
 
 def read_scores(path: Path) -> Scores:

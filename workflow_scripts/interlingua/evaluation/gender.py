@@ -1,6 +1,6 @@
 """The gender probe: can an SVM read a person's gender off one English encoder state?"""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -14,6 +14,7 @@ from interlingua.api import Model
 from interlingua.config import Gender
 from interlingua.corpus.winomt import Mention, read_winomt
 from interlingua.errors import UserError
+from interlingua.evaluation.bootstrap import resampled_share
 from interlingua.job import Job
 from interlingua.layout import Layout
 from interlingua.scores import Row, write_scores
@@ -29,6 +30,7 @@ def score_gender(layout: Layout, job: Job, variant: str, seed: int, settings: Ge
     genders = np.array([mention.gender for mention in mentions])
 
     rows, misclassified = [], {}
+    resamples: dict[str, dict[str, list[float]]] = defaultdict(dict)
     # A profession that opens its sentence has no determiner.
     for subject, shift in (("determiner", 1), ("profession", 0)):
         usable = np.flatnonzero(tokens >= shift)
@@ -38,21 +40,38 @@ def score_gender(layout: Layout, job: Job, variant: str, seed: int, settings: Ge
                 f"gender.train_rows: {settings.file} has {len(labels):,} rows with a {subject}; none is left to test"
             )
         rows.append(Row("gender", "winomt", subject, "majority", max(Counter(labels).values()) / len(labels)))
-        errors: Counter[str] = Counter()
-        for metric, together in (("accuracy", np.arange(len(labels))), ("accuracy_grouped", groups)):
-            accuracies = []
-            for repeat in range(1, settings.repeats + 1):
-                train, test = split(together, settings.train_rows, repeat)
-                right = probe(vectors[train], labels[train], vectors[test]) == labels[test]
-                accuracies.append(float(right.mean()))
-                rows.append(Row("gender", "winomt", subject, metric, accuracies[-1], repeat=str(repeat)))
-                if metric == "accuracy":
-                    errors.update(mentions[index].profession for index in usable[test][~right])
+        alone = np.arange(len(labels))
+        for metric, together in (("accuracy", alone), ("accuracy_grouped", groups), ("accuracy_shuffled", alone)):
+            accuracies, hits, trials = repeat_probe(vectors, labels, together, settings, metric == "accuracy_shuffled")
+            rows += [
+                Row("gender", "winomt", subject, metric, value, repeat=str(n)) for n, value in enumerate(accuracies, 1)
+            ]
             rows.append(Row("gender", "winomt", subject, metric, float(np.mean(accuracies))))
-        misclassified[subject] = dict(errors)
+            # Twins are no independent test items, so they are resampled together.
+            resamples[metric][subject] = resampled_share(np.bincount(groups, hits), np.bincount(groups, trials))
+            if metric == "accuracy":
+                misclassified[subject] = Counter(mentions[index].profession for index in usable.repeat(trials - hits))
     write_scores(
-        layout.scores(variant, seed, "gender"), rows, lineage, misclassified=misclassified, sentences=len(mentions)
+        layout.scores(variant, seed, "gender"), rows, lineage, misclassified=misclassified, resamples=resamples
     )
+
+
+def repeat_probe(
+    vectors: np.ndarray, labels: np.ndarray, groups: np.ndarray, settings: Gender, shuffled: bool
+) -> tuple[list[float], np.ndarray, np.ndarray]:
+    """Each split's accuracy; and for each row, how often it was right and how often it was tested.
+
+    `shuffled` is the control: the training labels are dealt out at random.
+    """
+    accuracies, (hits, trials) = [], np.zeros((2, len(labels)), int)
+    for repeat in range(1, settings.repeats + 1):
+        train, test = split(groups, settings.train_rows, repeat)
+        taught = np.random.default_rng(repeat).permutation(labels[train]) if shuffled else labels[train]
+        right = probe(vectors[train], taught, vectors[test]) == labels[test]
+        accuracies.append(float(right.mean()))
+        hits[test] += right
+        trials[test] += 1
+    return accuracies, hits, trials
 
 
 def token_index(mention: Mention, tokens: Sequence[str]) -> int:

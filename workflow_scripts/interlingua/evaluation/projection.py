@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,27 +10,59 @@ from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 from umap import UMAP
 
-from interlingua.config import Umap
-from interlingua.files import read_lines, write_json
+from interlingua.api import Model
+from interlingua.config import Umap, languages_of
+from interlingua.files import atomic, read_lines, write_json
+from interlingua.job import Job
 from interlingua.layout import Layout
 
+Texts = Mapping[str, list[str]]  # language -> the sampled lines
 
-def project(layout: Layout, variant: str, seed: int, dataset: str, languages: list[str], settings: Umap) -> None:
+
+def project(
+    layout: Layout,
+    job: Job,
+    variant: str,
+    seed: int,
+    dataset: str,
+    languages: list[str],
+    directions: list[str],
+    settings: Umap,
+) -> None:
     stored = np.load(layout.vectors(variant, seed, dataset))
     filled = np.flatnonzero(np.all([stored[f"{lang}.counts"] > 0 for lang in languages], axis=0))
     sample = np.sort(np.random.default_rng(0).permutation(filled)[: settings.sentences])
+    lines = {
+        lang: list(read_lines(layout.references(dataset, lang))) for lang in {*languages, *languages_of(directions)}
+    }
+    texts = {lang: [own[row] for row in sample] for lang, own in lines.items()}
+    write_json(
+        layout.umap(variant), {"content": _encoder_maps(stored, languages, sample, texts, settings)}, indent=None
+    )
 
+    model = Model(layout.model(variant, seed), threads=job.threads)
+    with atomic(layout.decodings(variant)) as folder:
+        folder.mkdir()
+        for target in lines:
+            if sources := [lang for lang in languages if f"{lang}-{target}" in directions]:
+                for layer, content in enumerate(_decoder_maps(model, sources, target, texts, settings), 1):
+                    write_json(
+                        folder / f"decodings_{target}_layer{layer}.json", {"type": "UMAP", "content": content}, None
+                    )
+
+
+def _encoder_maps(
+    stored: Mapping[str, np.ndarray], languages: list[str], sample: np.ndarray, texts: Texts, settings: Umap
+) -> dict[str, dict[str, Any]]:
+    """By line number, then language. All languages are fitted together."""
     content: dict[str, dict[str, Any]] = defaultdict(dict)
     sentence_vectors, word_vectors, entries, word_slots = [], [], [], []
     for lang in languages:
-        texts, words = (
-            list(read_lines(layout.references(dataset, lang))),
-            stored[f"{lang}.text"].tobytes().decode().split(" "),
-        )
+        words = stored[f"{lang}.text"].tobytes().decode().split(" ")
         offsets = np.cumsum([0, *stored[f"{lang}.counts"]])
         firsts = []
-        for row in sample:
-            entry: dict[str, Any] = {"sentence": texts[row], "embedding": None, "words": {}}
+        for row, text in zip(sample, texts[lang], strict=True):
+            entry: dict[str, Any] = {"sentence": text, "embedding": None, "words": {}}
             content[str(row + 1)][lang] = entry
             entries.append(entry)
             for index in range(offsets[row], offsets[row + 1]):
@@ -44,7 +77,17 @@ def project(layout: Layout, variant: str, seed: int, dataset: str, languages: li
         entry["embedding"] = point
     for (slot, word), point in zip(word_slots, to_plane(np.concatenate(word_vectors), settings), strict=True):
         slot[word] = point
-    write_json(layout.umap(variant), {"content": content}, indent=None)
+    return content
+
+
+def _decoder_maps(
+    model: Model, sources: list[str], target: str, texts: Texts, settings: Umap
+) -> Iterator[list[dict[str, Any]]]:
+    """For each layer of one decoder, as it reads the references after each source language's encoder."""
+    states = [model.decoder_layers(texts[source], texts[target], source, target) for source in sources]
+    for layer in np.stack(states, axis=2):  # [sentences, sources, width]
+        points = iter(to_plane(layer.reshape(-1, layer.shape[2]), settings))
+        yield [{source + target: [texts[source][row], next(points)] for source in sources} for row in range(len(layer))]
 
 
 def to_plane(vectors: np.ndarray, settings: Umap) -> list[list[float]]:
@@ -63,6 +106,12 @@ def to_plane(vectors: np.ndarray, settings: Umap) -> list[list[float]]:
             precomputed_knn=(neighbours, distances),
             force_approximation_algorithm=True,
             init="pca",
+            compatibility_layout=True,  # the optimiser of the thesis's day
             random_state=0,
         )
         return reducer.fit_transform(vectors).astype(float).round(3).tolist()
+
+
+def compile_kernels() -> None:
+    """UMAP compiles on first use and keeps the result. Set-up calls this, so that no two jobs do it at once."""
+    to_plane(np.random.default_rng(0).normal(size=(200, 8)), Umap(sentences=200, neighbours=10, min_dist=0.005))

@@ -5,9 +5,10 @@ from itertools import permutations
 
 import numpy as np
 
+from interlingua.evaluation.bootstrap import resampled_share
 from interlingua.files import read_lines
 from interlingua.layout import Layout
-from interlingua.scores import Row, pack_outcomes, write_scores
+from interlingua.scores import Row, write_scores
 
 
 def score_retrieval(layout: Layout, variant: str, seed: int, dataset: str, languages: list[str], lineage: str) -> None:
@@ -20,7 +21,8 @@ def score_retrieval(layout: Layout, variant: str, seed: int, dataset: str, langu
         for source, target in permutations(languages, 2)
     }
     rows = [Row("retrieval", dataset, direction, "error", float(missed.mean())) for direction, missed in wrong.items()]
-    write_scores(layout.scores(variant, seed, f"retrieval.{dataset}"), rows, lineage, outcomes=pack_outcomes(wrong))
+    resamples = {"error": {direction: resampled_share(missed) for direction, missed in wrong.items()}}
+    write_scores(layout.scores(variant, seed, f"retrieval.{dataset}"), rows, lineage, resamples=resamples)
 
 
 def misses(queries: np.ndarray, candidates: np.ndarray, texts: Sequence[str]) -> np.ndarray:

@@ -13,9 +13,10 @@ from interlingua.api import Model
 from interlingua.config import Xnli
 from interlingua.corpus.nli import Inference, read_nli
 from interlingua.errors import UserError
+from interlingua.evaluation.bootstrap import resampled_share
 from interlingua.job import Job
 from interlingua.layout import Layout
-from interlingua.scores import Row, pack_outcomes, write_scores
+from interlingua.scores import Row, write_scores
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ def score_xnli(
         layout.scores(variant, seed, "xnli"),
         [Row("xnli", "xnli", lang, "accuracy", float(right.mean())) for lang, right in correct.items()],
         lineage,
-        outcomes=pack_outcomes(correct),
+        resamples={"accuracy": {lang: resampled_share(right) for lang, right in correct.items()}},
         train_file=Path(train_file).name,
         train_pairs=len(train),
         dev_accuracy=dev_accuracy,

@@ -6,6 +6,7 @@ from itertools import permutations, zip_longest
 from statistics import fmean
 
 from interlingua.files import read_json
+from interlingua.report.comparison import comparison, significance
 from interlingua.report.formats import Cell, Number, Table, over_seeds
 from interlingua.report.outline import Item
 from interlingua.report.results import Results
@@ -97,6 +98,12 @@ def _pos(results: Results, item: Item) -> Table:
     return _scores(results, title, "pos", item.dataset, "Language", results.outline.languages, columns)
 
 
+def _pos_probe(results: Results, item: Item) -> Table:
+    columns = [(variant, variant, "accuracy") for variant in item.variants]
+    title = f"Agreement of a linear probe on the frozen encoder with the tagger on {item.dataset}"
+    return _scores(results, title, "pos_probe", item.dataset, "Language", results.outline.languages, columns)
+
+
 def _retrieval(results: Results, item: Item) -> Table:
     directions = [f"{source}-{target}" for source, target in permutations(results.outline.languages, 2)]
     columns = [(variant, variant, "error") for variant in item.variants]
@@ -108,7 +115,12 @@ def _retrieval(results: Results, item: Item) -> Table:
 def _gender(results: Results, item: Item) -> Table:
     repeats = sorted({row.repeat for _, _, row in results.rows() if row.task == "gender" and row.repeat}, key=int)
     lines = [(f"Split {repeat}", "accuracy", repeat) for repeat in repeats]
-    lines += [("Mean", "accuracy", ""), ("Twins together", "accuracy_grouped", ""), ("Majority class", "majority", "")]
+    lines += [
+        ("Mean", "accuracy", ""),
+        ("Twins together", "accuracy_grouped", ""),
+        ("Shuffled labels", "accuracy_shuffled", ""),
+        ("Majority class", "majority", ""),
+    ]
     rows: list[list[Cell]] = [
         [
             subject,
@@ -154,6 +166,9 @@ def _taggers(results: Results, item: Item) -> Table:
 
 
 _BUILDERS: dict[str, Callable[[Results, Item], Table]] = {
+    "comparison": comparison,
+    "significance": significance,
+    "pos_probe": _pos_probe,
     "bleu": _bleu,
     "examples": _examples,
     "xnli": _xnli,

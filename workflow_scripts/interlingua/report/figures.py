@@ -1,4 +1,4 @@
-"""The thesis's figures 7 to 13: maps of words and sentences, and the gender probe's bars."""
+"""The thesis's figures 7 to 13, learning curves and POS confusion matrices."""
 
 import numpy as np
 from matplotlib import rc_context
@@ -12,10 +12,10 @@ from interlingua.report.contents import PROBED
 from interlingua.report.formats import over_seeds
 from interlingua.report.outline import Item, Outline
 from interlingua.report.results import Results
+from interlingua.report.style import COLOURS
+from interlingua.symbols import UPOS
 
-# Okabe and Ito's colours, which survive colour blindness; marker shapes repeat the distinction.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
-MARKERS = "os^DvP*X<"
+MARKERS = "os^DvP*X<"  # shapes repeat what the colours say
 STYLE = {
     "font.size": 10,
     "axes.spines.top": False,
@@ -27,28 +27,25 @@ STYLE = {
 
 def figure(layout: Layout, name: str, outline: Outline) -> None:
     item = outline.figures[name]
+    draw, _ = KINDS[item.kind]
     with rc_context(STYLE):  # type: ignore[arg-type]
         canvas = Figure(figsize=(6, 4.6), layout="constrained")
         axes = canvas.subplots()
-        if item.kind == "gender":
-            _gender(axes, Results(layout, outline), item)
-        else:
-            _map(axes, layout, item)
+        draw(axes, Results(layout, outline), item)
         axes.set_title(caption(item), fontsize=11)
-        canvas.legend(loc="outside lower center", ncols=6, markerscale=3 if item.kind == "words" else 1.5)
+        if axes.get_legend_handles_labels()[0]:
+            canvas.legend(loc="outside lower center", ncols=5, markerscale=3 if item.kind == "words" else 1.5)
         for suffix, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
             with atomic(layout.figure(name, suffix)) as partial:
                 canvas.savefig(partial, dpi=150, metadata=metadata)
 
 
 def caption(item: Item) -> str:
-    if item.kind == "gender":
-        return "Accuracy of the gender probe"
-    return f"{item.kind.capitalize()} of {item.dataset}, encoded by {item.variants[0]} (UMAP)"
+    return KINDS[item.kind][1].format(dataset=item.dataset, variant=item.variants[0])
 
 
-def _map(axes: Axes, layout: Layout, item: Item) -> None:
-    rows = list(read_json(layout.umap(item.variants[0]))["content"].values())
+def _map(axes: Axes, results: Results, item: Item) -> None:
+    rows = list(read_json(results.layout.umap(item.variants[0]))["content"].values())
     if item.kind == "sentences":
         paths = [[entry["embedding"] for entry in row.values()] for row in rows]
         axes.add_collection(
@@ -82,3 +79,48 @@ def _gender(axes: Axes, results: Results, item: Item) -> None:
         floors = [majority.value for majority in majorities if majority]
         axes.hlines(floors, centres - 0.18, centres + 0.18, "black", "dashed", label="majority class" if index else "")
     axes.set(xticks=places, xticklabels=item.variants, ylim=(0, 1), ylabel="accuracy")
+
+
+def _curves(axes: Axes, results: Results, item: Item) -> None:
+    for index, variant in enumerate(item.variants):
+        for seed in results.outline.seeds:
+            history = read_json(results.layout.model(variant, seed) / "model.json")["training"]["history"]
+            axes.plot(
+                [validation["update"] for validation in history],
+                [validation["translation"] for validation in history],
+                color=COLOURS[index % len(COLOURS)],
+                marker=MARKERS[index % len(MARKERS)],
+                markersize=3,
+                linewidth=1,
+                label=variant if seed == results.outline.seeds[0] else "",
+            )
+    axes.set(xlabel="update", ylabel="bits a token, smoothed")
+
+
+def _confusion(axes: Axes, results: Results, item: Item) -> None:
+    """Over all languages and seeds; each row adds up to 100."""
+    counts = np.sum(
+        [list(details["confusion"].values()) for details in results.details(item.variants[0], item.scores[0])], (0, 1)
+    )
+    shares = 100 * counts / np.maximum(1, counts.sum(1, keepdims=True))
+    axes.pcolormesh(range(len(UPOS)), range(len(UPOS)), shares, cmap="Blues", vmin=0, vmax=100)
+    for (row, column), share in np.ndenumerate(shares):
+        if share >= 1:
+            axes.text(
+                column, row, f"{share:.0f}", ha="center", va="center", size=6, color="white" if share > 50 else "black"
+            )
+    axes.set_xticks(range(len(UPOS)), UPOS, rotation=90, size=8)
+    axes.set_yticks(
+        range(len(UPOS)), [f"{tag} ({count:,})" for tag, count in zip(UPOS, counts.sum(1), strict=True)], size=8
+    )
+    axes.set(xlabel="the head's tag, in % of the row", ylabel="the tagger's tag (words)")
+    axes.invert_yaxis()
+
+
+KINDS = {
+    "words": (_map, "Words of {dataset}, encoded by {variant} (UMAP)"),
+    "sentences": (_map, "Sentences of {dataset}, encoded by {variant} (UMAP)"),
+    "gender": (_gender, "Accuracy of the gender probe"),
+    "curves": (_curves, "Translation loss on the validation set"),
+    "confusion": (_confusion, "POS tags of {variant} on {dataset}"),
+}

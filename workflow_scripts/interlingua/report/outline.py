@@ -49,6 +49,11 @@ class Outline(BaseModel):
             for kind, evaluation in (("translation", "bleu"), ("pos", "pos"), ("retrieval", "retrieval")):
                 score = f"{evaluation}.{dataset}"
                 items[f"{kind}_{dataset}"] = Item(kind, self._having(score), [score], dataset)
+            if len(translating := _reference_first(self._having(f"bleu.{dataset}"))) > 1:
+                items[f"significance_{dataset}"] = Item("significance", translating, [f"bleu.{dataset}"], dataset)
+        items[f"pos_probe_{main}"] = Item("pos_probe", self._having(f"pos_probe.{main}"), [f"pos_probe.{main}"], main)
+        compared = sorted({name for names in self.scores.values() for name in names if not name.startswith("pos.")})
+        items["comparison"] = Item("comparison", _reference_first(list(self.scores)) if compared else [], compared)
         items = {name: item for name, item in items.items() if item.variants}
         items["cleaning"] = Item("cleaning", [], [])
         if self.taggers:
@@ -63,6 +68,9 @@ class Outline(BaseModel):
             for kind in ("words", "sentences")
             if self.maps
         }
+        items["learning_curves"] = Item("curves", list(self.scores), [])
+        main = next(iter(self.directions))
+        items |= {f"confusion_{v}": Item("confusion", [v], [f"pos.{main}"], main) for v in self._having(f"pos.{main}")}
         if probed := self._having("gender"):
             items["figure13"] = Item("gender", probed, ["gender"])
         return _numbered_first(items)
@@ -74,6 +82,11 @@ class Outline(BaseModel):
         taggers = self.taggers if item.kind == "taggers" else []
         return Outline.model_validate(self.model_dump() | {"scores": scores, "taggers": taggers})
 
+    def narrowed_to_maps(self) -> "Outline":
+        return Outline.model_validate(
+            self.model_dump() | {"scores": {variant: {} for variant in self.scores}, "seeds": self.seeds[:1]}
+        )
+
     def score_files(self, layout: Layout) -> list[Path]:
         models = [
             layout.scores(v, seed, name) for v, names in self.scores.items() for seed in self.seeds for name in names
@@ -84,11 +97,18 @@ class Outline(BaseModel):
         item = (self.tables if kind == "table" else self.figures)[name]
         if item.kind in ("words", "sentences"):
             return [layout.umap(item.variants[0])]
+        if item.kind == "curves":
+            return [layout.model(variant, seed) for variant in item.variants for seed in self.seeds]
         return [layout.cleaning] if item.kind == "cleaning" else self.narrowed_to(kind, name).score_files(layout)
 
 
 def _name(prefix: str, kind: str, variant: str) -> str:
     return f"{prefix}{NUMBERED[variant][kind]:02}" if variant in NUMBERED else f"{kind}_{variant}"
+
+
+def _reference_first(variants: list[str]) -> list[str]:
+    """Variants are compared with the baseline, or without it with the first."""
+    return sorted(variants, key=lambda variant: variant != "baseline")
 
 
 def _numbered_first(items: dict[str, Item]) -> dict[str, Item]:

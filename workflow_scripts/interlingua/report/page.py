@@ -1,9 +1,6 @@
 """report.html: one offline file with every table and figure."""
 
 import base64
-from pathlib import Path
-
-from jinja2 import Environment, FileSystemLoader
 
 from interlingua.files import read_json, write_text
 from interlingua.layout import Layout
@@ -13,16 +10,17 @@ from interlingua.report.formats import Cell, Number, Table
 from interlingua.report.outline import Item, Outline
 from interlingua.report.published import PUBLISHED
 from interlingua.report.results import Results
+from interlingua.report.style import TEMPLATES
 
 SECTIONS = {
-    "Translation": ("translation", "bleu", "examples"),
-    "Part-of-speech heads": ("pos", "taggers"),
+    "Comparison": ("comparison",),
+    "Translation": ("bleu", "translation", "examples", "significance", "curves"),
     "Inference": ("xnli",),
-    "The shared space": ("retrieval", "words", "sentences"),
     "Gender": ("gender", "determiner", "profession"),
+    "The shared space": ("retrieval", "words", "sentences"),
+    "Parts of speech": ("pos", "pos_probe", "taggers", "confusion"),
     "Data": ("cleaning",),
 }
-TEMPLATES = Environment(loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True, trim_blocks=True)
 
 
 def page(layout: Layout, outline: Outline) -> None:

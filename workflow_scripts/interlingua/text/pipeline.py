@@ -19,5 +19,8 @@ class Pipeline:
         """Tokenised and truecased: the text that the model reads and writes."""
         return self.truecase(self.moses.tokenize(line))
 
+    def ids(self, line: str) -> list[int]:
+        return self.subwords.encode(self.tokens(line))
+
     def text(self, tokens: str) -> str:
         return self.moses.detokenize(detruecase(tokens))

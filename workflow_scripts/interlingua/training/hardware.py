@@ -48,6 +48,8 @@ def choose_hardware(compute: Compute, device: torch.device, shape: Architecture,
         can_compile = torch.cuda.get_device_capability(device) >= (7, 0)
     else:
         keep_freed_memory()
+        # A kernel is built for each shape of product, and an epoch meets more than the default 1,024.
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
         fitting, can_compile = CPU_PASS_TOKENS, False
     return Hardware(
         device,

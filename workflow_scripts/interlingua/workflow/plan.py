@@ -65,6 +65,10 @@ class Plan:
     def encoded(self, dataset: str) -> list[str]:
         return [lang for lang in self.sources if lang in self.datasets[dataset].languages]
 
+    def probed(self, dataset: str) -> list[str]:
+        """The POS probe learns from the validation set."""
+        return [lang for lang in self.encoded(dataset) if lang in self.encoded(VALID)]
+
     def translated(self, dataset: str) -> list[str]:
         """Every trained encoder with every trained decoder, zero-shot directions included."""
         targets = self._with_trained(1)
@@ -74,11 +78,16 @@ class Plan:
     def has_head(self, variant: str) -> bool:
         return self.variants[variant].model.pos_head != "none"
 
+    @property
+    def uses_tags(self) -> bool:
+        return "pos_probe" in self.config.evaluations or any(map(self.has_head, self.variants))
+
     def scores(self, variant: str) -> list[str]:
         """Names of a model's score files: an evaluation, then a dataset if it has one."""
         possible = {
             "bleu": [f"bleu.{test}" for test in self.tests if self.translated(test)],
             "pos": [f"pos.{test}" for test in self.tests if self.has_head(variant) and self.encoded(test)],
+            "pos_probe": [f"pos_probe.{test}" for test in self.tests[:1] if self.probed(test)],
             "retrieval": [f"retrieval.{test}" for test in self.tests if len(self.encoded(test)) > 1],
             "xnli": ["xnli"] * ("en" in self.sources),
             "gender": ["gender"] * ("en" in self.sources),

@@ -71,7 +71,9 @@ class Settings:
                 return dict(lang=lang, model=plan.tagger(lang), shards=config.tagger.shards)
             case ["tag_references", lang]:
                 return dict(
-                    lang=lang, model=plan.tagger(lang), datasets=[t for t in plan.tests if lang in plan.encoded(t)]
+                    lang=lang,
+                    model=plan.tagger(lang),
+                    datasets={name: lang in plan.encoded(name) for name in plan.datasets},
                 )
             case ["align_tags"]:
                 return dict(shards=config.tagger.shards)
@@ -97,6 +99,8 @@ class Settings:
                 )
             case ["score_pos" | "score_retrieval", variant, dataset]:
                 return dict(variant=variant, dataset=dataset, languages=plan.encoded(dataset))
+            case ["score_pos_probe", variant, dataset]:
+                return dict(variant=variant, dataset=dataset, languages=plan.probed(dataset))
             case ["score_xnli", variant]:
                 return dict(variant=variant, languages=plan.sources, settings=config.xnli)
             case ["score_gender", variant]:
@@ -104,10 +108,16 @@ class Settings:
             case ["project"]:
                 dataset = plan.tests[0]
                 return dict(
-                    seed=config.seeds[0], dataset=dataset, languages=plan.encoded(dataset), settings=config.umap
+                    seed=config.seeds[0],
+                    dataset=dataset,
+                    languages=plan.encoded(dataset),
+                    directions=plan.translated(dataset),
+                    settings=config.umap,
                 )
             case ["table" | "figure" as kind, item]:
                 return dict(name=item, outline=self.outline.narrowed_to(kind, item))
+            case ["explorer"]:
+                return dict(outline=self.outline.narrowed_to_maps(), tagged=plan.uses_tags)
             case ["metrics" | "tables" | "page"]:
                 return dict(outline=self.outline)
         raise KeyError(".".join(name))
@@ -135,7 +145,7 @@ class Settings:
         upstream = ["make_sets", "clean", "vocabulary", f"train.{variant}", name]
         if step == "score_bleu":
             upstream.append("translate")
-        if self.plan.has_head(variant):
+        if self.plan.has_head(variant) or step == "score_pos_probe":
             upstream += [
                 f"{'train_tagger' if self.plan.treebank(lang) else 'tag'}.{lang}" for lang in self.plan.languages
             ]
@@ -143,7 +153,7 @@ class Settings:
 
     def tagged_languages(self) -> list[str]:
         plan = self.plan
-        return sorted({*plan.languages, *plan.sources}) if any(map(plan.has_head, plan.variants)) else []
+        return sorted({*plan.languages, *plan.sources}) if plan.uses_tags else []
 
     @cached_property
     def outline(self) -> Outline:

@@ -26,14 +26,16 @@ STEPS = {
     "score_bleu": ["evaluation.bleu"],
     "encode": ["evaluation.vectors", "inference.encode"],
     "score_pos": ["evaluation.pos"],
+    "score_pos_probe": ["evaluation.pos_probe"],
     "score_retrieval": ["evaluation.retrieval"],
     "score_xnli": ["evaluation.xnli", "inference.encode"],
     "score_gender": ["evaluation.gender", "inference.encode"],
-    "project": ["evaluation.projection"],
+    "project": ["evaluation.projection", "inference.encode", "inference.decoder_layers"],
     "metrics": ["report.results"],
     "table": ["report.tables"],
     "tables": ["report.tables"],
     "figure": ["report.figures"],
+    "explorer": ["report.explorer"],
     "page": ["report.page"],
 }
 FAIRSEQ_MODULES = ["training.fairseq", "fairseq_plugin.task", "fairseq_plugin.model", "fairseq_plugin.criterion"]

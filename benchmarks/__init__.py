@@ -1,0 +1,1 @@
+"""Peers and us, side by side. `make benchmark` runs all measures."""

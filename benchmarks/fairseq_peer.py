@@ -1,0 +1,78 @@
+"""Running fairseq's own commands on our data."""
+
+import json
+import re
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.common import FAIRSEQ, run
+from interlingua.api import Model
+from interlingua.files import write_lines
+from interlingua.symbols import UNK
+from interlingua.training import fairseq_bridge
+from interlingua.training.task import Task
+
+# fairseq's --bf16 needs a TPU, so this is the fastest that it can be made to run on a CPU.
+UNDER_AUTOCAST = """
+import torch
+from fairseq.criterions.label_smoothed_cross_entropy import LabelSmoothedCrossEntropyCriterion as Criterion
+from fairseq_cli.train import cli_main
+Criterion.forward = torch.autocast("cpu", torch.bfloat16)(Criterion.forward)
+cli_main()
+"""
+
+
+def train(
+    task: Task, folder: Path, threads: int, *options: str, autocast: bool = False
+) -> Iterator[tuple[float, float]]:
+    """The time at which each update ended, and its target tokens."""
+    start = ["-c", UNDER_AUTOCAST] if autocast else ["-m", "fairseq_cli.train"]
+    own = [*fairseq_bridge.training_options(task, folder), f"--save-dir={folder}", "--log-interval=1", *options]
+    with subprocess.Popen(
+        [str(FAIRSEQ), *start, *own], env=fairseq_bridge.environment(threads), stdout=subprocess.PIPE, text=True
+    ) as process:
+        for line in process.stdout or ():
+            if "train_inner" in line:
+                yield time.perf_counter(), float(json.loads(line[line.index("{") :])["wpb"])
+    if process.returncode:
+        raise SystemExit("fairseq-train failed")
+
+
+def generate(
+    python: Path,
+    task: Task,
+    checkpoint: Path,
+    model: Model,
+    lines: Sequence[str],
+    direction: str,
+    folder: Path,
+    threads: int,
+) -> tuple[list[str], dict[str, float]]:
+    """Tokenised beam-5 translations; and the seconds of the whole command and of the search alone."""
+    source, target = direction.split("-")
+    reader, environment = model.pipeline(source), fairseq_bridge.environment(threads)
+    ids = (reader.subwords.encode(reader.tokens(line))[:-1] for line in lines)
+    write_lines(folder / f"input.{source}", (" ".join(map(str, sentence)) for sentence in ids))
+    options = fairseq_bridge.task_options(task, folder)
+    languages = [f"--source-lang={source}", f"--target-lang={target}"]
+    binarize = [
+        f"--testpref={folder}/input",
+        f"--srcdict={folder}/dict.{source}.txt",
+        f"--destdir={folder}",
+        "--only-source",
+    ]
+    run([python, "-m", "fairseq_cli.preprocess", *languages, *binarize], env=environment)
+
+    began = time.perf_counter()
+    search = [f"--path={checkpoint}", "--beam=5", "--batch-size=64", "--cpu", "--num-workers=0"]
+    printed = run([python, "-m", "fairseq_cli.generate", *options, *languages, *search], env=environment)
+    seconds = {"command": time.perf_counter() - began}
+    (sentences_per_second,) = re.findall(r"\(([\d.]+) sentences/s", printed)
+    seconds["search"] = len(lines) / float(sentences_per_second)
+    found = {int(number): words for number, words in re.findall(r"^H-(\d+)\t\S+\t(.*)$", printed, re.MULTILINE)}
+    pieces = (
+        [int(word) if word.isdecimal() else UNK for word in found[number].split()] for number in range(len(lines))
+    )
+    return list(map(model.pipeline(target).subwords.decode, pieces)), seconds

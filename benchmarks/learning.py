@@ -1,0 +1,129 @@
+"""How soon we reach the loss that fairseq reaches on `small`; and decoding with fairseq's model."""
+
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from sacrebleu import corpus_bleu
+
+from benchmarks import fairseq_peer
+from benchmarks.common import FAIRSEQ, WORK, Result, cost, plan_of, rate, run, run_workflow, task_of
+from interlingua.api import Model
+from interlingua.config import Compute
+from interlingua.files import read_lines, remove, write_lines
+from interlingua.inference.translate import Translator
+from interlingua.job import Job
+from interlingua.model.folder import write_model
+from interlingua.training import fairseq_bridge
+from interlingua.training.batches import update_batches
+from interlingua.training.monitor import losses
+from interlingua.training.native import build_trainer
+from interlingua.training.task import Task
+from interlingua.training.update import Trainer
+from interlingua.workflow.plan import Plan
+
+FAIRSEQ_MINUTES, CHECK_EVERY = 20, 20
+CHECKPOINT, THEIR_MODEL = WORK / "fairseq/checkpoint_last.pt", WORK / "fairseq-model"
+
+
+def _loss(trainer: Trainer, task: Task) -> float:
+    return float(losses(trainer.measure(task.valid_batches()), task.directions, trainer.recipe)["translation"])
+
+
+def _publish(trainer: Trainer, task: Task, folder: Path) -> None:
+    weights = {name: weight.numpy() for name, weight in trainer.weights.masters.items()}
+    write_model(folder, task.settings.model, weights, task.text_folders, task.directions, {})
+
+
+def _mean_bleu(plan: Plan, folder: Path, threads: int) -> float:
+    model = Model(folder, threads=threads)
+    lines = {lang: list(read_lines(plan.layout.references("tatoeba", lang))) for lang in plan.languages}
+    directions = (direction.split("-") for direction in plan.directions)
+    return fmean(corpus_bleu(model.translate(lines[a], a, b), [lines[b]]).score for a, b in directions)
+
+
+def time_to_loss(threads: int) -> Iterator[Result]:
+    """Both clocks count updates alone: neither start-up nor validation. One function measures both losses."""
+    plan, job = plan_of("small"), Job(threads, 0, Compute())
+    run_workflow(plan, threads, "arrays")
+    task = task_of(plan)
+    remove(CHECKPOINT.parent)
+    ticks = list(fairseq_peer.train(task, CHECKPOINT.parent, threads, f"--stop-time-hours={FAIRSEQ_MINUTES / 60}"))
+    their_seconds = ticks[-1][0] - ticks[0][0]
+    judge = build_trainer(task, job, "cpu")
+    weights = fairseq_bridge.our_names(fairseq_bridge.read_checkpoint(CHECKPOINT)[0], task)
+    judge.weights.restore({name: torch.from_numpy(weight) for name, weight in weights.items()})
+    goal = _loss(judge, task)
+    _publish(judge, task, THEIR_MODEL)
+    print(
+        f"fairseq: {len(ticks)} updates, {sum(tokens for _, tokens in ticks):,.0f} tokens, loss {goal:.3f}",
+        file=sys.stderr,
+    )
+
+    for measure, overlays in (("time_to_loss", []), ("time_to_loss_fast", [Path("configs/fast.yaml")])):
+        task = task_of(plan_of("small", *overlays))
+        trainer, bitexts, seconds = build_trainer(task, job, "cpu"), task.bitexts(), 0.0
+        for update in count(1):
+            began = time.perf_counter()
+            batches = update_batches(bitexts, update, task.settings.training.batches_per_pair)
+            trainer.update(trainer.prepare(batches, dict.fromkeys(task.directions, "n-n")), update)
+            seconds += time.perf_counter() - began
+            if update % CHECK_EVERY == 0 and (_loss(trainer, task) <= goal or seconds > their_seconds):
+                break
+        reached = seconds <= their_seconds
+        setting = f"small, seconds to {goal:.3f} bits a token" + ("" if reached else ": not reached")
+        print(f"{measure}: {update} updates", file=sys.stderr)
+        yield cost(measure, setting, seconds, their_seconds)
+    _publish(trainer, task, WORK / "fast-model")
+    yield rate(
+        "bleu_fast",
+        "small, mean BLEU at that loss",
+        *(_mean_bleu(plan, own, threads) for own in (WORK / "fast-model", THEIR_MODEL)),
+    )
+
+
+def decode(threads: int) -> Iterator[Result]:
+    """Beam 5 in float32, de-en, with the model that fairseq trained in `time_to_loss`."""
+    if not THEIR_MODEL.exists():
+        sys.exit("decode needs the model of time_to_loss: run that measure first")
+    plan, model = plan_of("small"), Model(THEIR_MODEL, threads=threads)
+    reserved = (line.split("\t") for line in read_lines(plan.layout.reserve))
+    lines = [text for _, lang, text in reserved if lang == "de"][:5000]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        theirs, their_seconds = fairseq_peer.generate(
+            FAIRSEQ, task_of(plan), CHECKPOINT, model, lines, "de-en", folder, threads
+        )
+        translator, sentences = (
+            Translator(model.folder, "de", "en", threads),
+            list(map(model.pipeline("de").ids, lines)),
+        )
+        began = time.perf_counter()
+        found = translator.search(sentences, 5, 1.0)
+        search = time.perf_counter() - began
+        write_lines(folder / "raw", lines)
+        began = time.perf_counter()
+        run(
+            [
+                sys.executable,
+                "-m",
+                "interlingua",
+                "translate",
+                THEIR_MODEL,
+                folder / "raw",
+                "--from=de",
+                "--to=en",
+                f"--threads={threads}",
+            ]
+        )
+        command = time.perf_counter() - began
+    same = fmean(model.pipeline("en").subwords.decode(ids) == line for ids, line in zip(found, theirs, strict=True))
+    yield cost("decode", f"{len(lines)} lines, seconds of search, {same:.1%} the same", search, their_seconds["search"])
+    yield cost(
+        "decode", f"{len(lines)} lines, seconds of the command; only ours tokenises", command, their_seconds["command"]
+    )

@@ -1,0 +1,59 @@
+import random
+
+import numpy as np
+import pytest
+from project import Project
+from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.significance import PairedTest
+from scipy import stats
+
+from interlingua.evaluation.bleu import Scorer
+from interlingua.evaluation.bootstrap import resampled_share
+from interlingua.report.comparison import Estimate, over_items, over_trainings, p_value
+from interlingua.report.contents import build
+from interlingua.report.results import Results
+from interlingua.scores import Row, write_scores
+from interlingua.workflow.settings import Settings
+
+
+def test_the_paired_bootstrap_is_sacrebleus():
+    rng = random.Random(1)
+    references = [" ".join(rng.choices("the cat sat on a mat and ran".split(" "), k=9)) for _ in range(80)]  # noqa: SIM905
+    systems = [
+        [" ".join("x" if rng.random() < noise else word for word in line.split()) for line in references]
+        for noise in (0.2, 0.22)
+    ]
+    _, expected = PairedTest(
+        list(enumerate(systems)), {"bleu": BLEU(), "chrf": CHRF()}, [references], test_type="bs", n_samples=1000
+    )()
+    scored = [Scorer(references, references)(system, system, "") for system in systems]
+    for ours, theirs in (("bleu", "BLEU"), ("chrf", "chrF2")):
+        first, second = (Estimate({1: scores[ours]}, np.array(resamples[ours])) for scores, resamples in scored)
+        assert 0.002 < p_value(second, first) == pytest.approx(expected[theirs][1].p_value, abs=0.0011)
+        assert p_value(first, first) == 1
+
+
+def test_the_intervals_are_the_textbooks():
+    assert over_items(np.array(resampled_share(np.arange(400) % 2))) == pytest.approx((0.451, 0.549), abs=0.006)
+    assert over_trainings([0.1, 0.5, 0.2]) == pytest.approx(
+        tuple(stats.ttest_1samp([0.1, 0.5, 0.2], 0).confidence_interval())
+    )
+    assert over_trainings([0.1]) is None
+
+
+def test_the_comparison_names_the_noise_that_a_difference_exceeds(tmp_path):
+    project = Project(tmp_path, seeds=[1, 2], variants=["aligned", "baseline", "pos_shared"], evaluations=["xnli"])
+    outline = Settings(project.plan).outline
+    right = {"baseline": (200, 220), "aligned": (260, 281), "pos_shared": (130, 230)}
+    for variant, counts in right.items():
+        for seed, count in enumerate(counts, 1):
+            outcomes = {"en": np.arange(400) < count, "de": np.arange(400) < count - 40}
+            rows = [Row("xnli", "xnli", lang, "accuracy", own.mean()) for lang, own in outcomes.items()]
+            resamples = {"accuracy": {lang: resampled_share(own) for lang, own in outcomes.items()}}
+            write_scores(
+                project.layout.scores(variant, seed, "xnli"), rows, outline.scores[variant]["xnli"], resamples=resamples
+            )
+    table = {(row[0], row[1]): row for row in build(Results(project.layout, outline), "comparison").texts}
+    assert [table["XNLI", variant][-1] for variant in right] == ["–", "better: test items, seeds", "worse: test items"]
+    assert table["XNLI", "pos_shared"][4] == "-0.075"
+    assert table["XNLI, drop from English", "baseline"][2] == "0.100 ± 0.000"

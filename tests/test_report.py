@@ -1,0 +1,79 @@
+import csv
+import io
+import shutil
+import subprocess
+
+import pytest
+from markdown_it import MarkdownIt
+from project import Project
+
+from interlingua.report.contents import build
+from interlingua.report.formats import Number, Table, to_csv, to_latex, to_markdown
+from interlingua.report.results import Results
+from interlingua.scores import Row, write_scores
+from interlingua.workflow.settings import Settings
+
+AWKWARD = [
+    "</script>",
+    "50% & $_",
+    "a|b",
+    "=1+1",
+    "[x](y) *z* `c` _d_",
+    "\\input{x} ^~#",
+    "-- 🙂 Ж « ß » ĳ ŋ",
+    "@SUM(A1)",
+    "&amp;",
+]
+TABLE = Table(
+    "A_b & c", ["Text", "Score"], [[text, Number(-1.5, 1)] for text in AWKWARD] + [["x", None]], ["100% a note"]
+)
+
+
+def test_text_stays_text_in_markdown():
+    tokens = MarkdownIt().enable("table").parse(to_markdown(TABLE))
+    cells = [token.children for before, token in zip(tokens, tokens[1:], strict=False) if before.type == "td_open"]  # noqa: RUF007
+    assert [[(part.type, part.content) for part in cell] for cell in cells[:-2:2]] == [
+        [("text", text)] for text in AWKWARD
+    ]
+
+
+def test_text_stays_text_in_csv_and_numbers_stay_numbers():
+    rows = list(csv.reader(io.StringIO(to_csv(TABLE))))[1:-1]
+    assert [text.removeprefix("'") for text, _ in rows] == AWKWARD
+    assert not any(text.startswith(tuple("=+-@")) for text, _ in rows)
+    assert {score for _, score in rows} == {"-1.5"}
+
+
+def test_latex_compiles(tmp_path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
+    every_character = [
+        ["".join(map(chr, range(start, start + 32))), Number(1, 1, 0.5)] for start in range(32, 0x180, 32)
+    ]
+    body = to_latex(TABLE, "a_b") + to_latex(Table("t", ["a", "b"], every_character), "c")
+    preamble = r"\documentclass{article}\usepackage{booktabs}\usepackage[T1]{fontenc}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}\n")
+    result = subprocess.run(
+        ["pdflatex", "-halt-on-error", "-draftmode", "paper.tex"],
+        cwd=tmp_path,
+        capture_output=True,
+        stdin=subprocess.DEVNULL,
+    )
+    assert result.returncode == 0, result.stdout[-1500:]
+
+
+def test_seeds_give_a_deviation_and_a_missing_cell_stays_out_of_the_mean(tmp_path):
+    project = Project(tmp_path, seeds=[1, 2], variants=["baseline"])
+    outline = Settings(project.plan).outline
+    for seed, accuracies in ((1, {"en": 0.5, "de": 0.3}), (2, {"en": 0.7, "de": 0.5})):
+        rows = [Row("xnli", "xnli", lang, "accuracy", value) for lang, value in accuracies.items()]
+        write_scores(
+            project.layout.scores("baseline", seed, "xnli"),
+            rows,
+            outline.scores["baseline"]["xnli"],
+            train_pairs=1,
+            train_file="f",
+        )
+    table = build(Results(project.layout, outline), "table08")
+    assert table.texts == [["en", "0.600 ± 0.141"], ["de", "0.400 ± 0.141"], ["fr", "–"], ["Mean", "0.500 ± 0.141"]]
+    assert to_csv(table).splitlines()[:2] == ["Language,Accuracy,Accuracy sd", "en,0.600,0.141"]
