@@ -30,10 +30,11 @@ fairseq: .peers/fairseq/bin/python
 benchmark: $(INSTALLED) fairseq .peers/eole/bin/eole
 	$(BIN)/python -m benchmarks $(MEASURES)
 
-$(INSTALLED): envs/requirements.txt pyproject.toml
+$(INSTALLED): envs/interlingua.yaml pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement envs/requirements.txt
+	sed -n 's/^ *- \(.*==.*\)/\1/p' envs/interlingua.yaml > .venv/requirements.txt
+	$(BIN)/pip install --quiet --requirement .venv/requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
 	@echo "Compiling UMAP's kernels; this takes a minute or two, once"
 	$(BIN)/python -c 'from interlingua.evaluation.projection import compile_kernels; compile_kernels()'

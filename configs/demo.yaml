@@ -22,7 +22,7 @@ tagger:
 
 model: {width: 64, feed_forward: 128, heads: 2, encoder_layers: 2, decoder_layers: 1, dropout: 0.0, tie_output: true}
 training: {batch_tokens: 300, batches_per_pair: 1, learning_rate: 0.005, warmup_updates: 50, validate_every: 50}
-stopping: {max_updates: 300}
+stopping: {max_updates: 400}
 on_code_change: retrain
 compute: {training_threads: 1}
 

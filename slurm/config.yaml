@@ -12,6 +12,7 @@ set-resources:
     gpu: 1 # sbatch --gpus=1; with more, training is data-parallel
     # gpu_model: a100           # sbatch --gpus=a100:1
     # gres: "'gpu:a100:1'"      # sbatch --gres=gpu:a100:1; use it in place of the two lines above
+    nodes: 1 # all of a job's GPUs must be on one node
     runtime: 1440 # minutes, within the partition's limit; a training requeues itself and goes on
   # Tagging and encoding run on CPU nodes. To give them a GPU too:
   # tag: {<<: *gpu_job, runtime: 120}

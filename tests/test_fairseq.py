@@ -1,8 +1,8 @@
 """fairseq as an engine, and as the oracle for our loss, gradients, beam search and tokenised BLEU."""
 
 import json
-import re
 import subprocess
+from collections import defaultdict
 from itertools import permutations
 
 import numpy as np
@@ -18,6 +18,7 @@ from interlingua.errors import UserError
 from interlingua.evaluation.bleu import Scorer
 from interlingua.files import read_lines, write_lines
 from interlingua.job import Job
+from interlingua.text.moses import Moses
 from interlingua.training import fairseq_bridge
 from interlingua.training.native import build_trainer
 from interlingua.training.task import Task
@@ -95,28 +96,33 @@ def test_loss_gradients_and_five_updates_are_fairseqs(real, tmp_path, variant):
 
 @pytest.mark.fairseq
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_a_model_from_fairseq_train_decodes_and_scores_as_in_fairseq(real, tmp_path, variant):
-    recipe = {"batches_per_pair": 1, "batch_tokens": 300, "warmup_updates": 20, "validate_every": 150}
-    project = real.but(directions=["en-de", "de-en"], training=recipe, stopping={"max_updates": 150})
+def test_a_model_from_fairseq_train_decodes_as_in_fairseq(real, tmp_path, variant):
+    recipe = {"batches_per_pair": 1, "batch_tokens": 300, "warmup_updates": 50, "validate_every": 500}
+    project = real.but(directions=["en-de", "de-en"], training=recipe, stopping={"max_updates": 500})
     model = load(project.train(variant), threads=1)
     assert model.folder.training["engine"] == "fairseq"
-    sources, references = (list(read_lines(project.layout.references("tatoeba", lang))) for lang in ("de", "en"))
-    checkpoint = next(project.layout.state(variant, 1).rglob("150.pt"))
+    sources = list(read_lines(project.layout.references("tatoeba", "de")))
+    checkpoint = next(project.layout.state(variant, 1).rglob("500.pt"))
     theirs, _ = generate(PYTHON, task_of(project, variant), checkpoint, model, sources, "de-en", tmp_path, threads=1)
     ours = model.translate_tokenized(sources, "de", "en")
     assert len(set(ours)) > 30
     assert np.mean(np.array(ours) == theirs) >= 0.99
 
-    # Every other reference among the hypotheses, so that all n-gram orders have matches.
-    tokenized = list(map(model.pipeline("en").tokens, references))
-    ours[::2] = tokenized[::2]
-    write_lines(tmp_path / "ours", ours)
-    write_lines(tmp_path / "references", tokenized)
-    printed = fairseq("-m", "fairseq_cli.score", "--sys", tmp_path / "ours", "--ref", tmp_path / "references")
-    assert (
-        f"{Scorer(references, tokenized)(ours, ours, '')[0]['bleu_tokenized']:.2f}"
-        == re.search(r"BLEU4 = ([\d.]+)", printed)[1]
-    )
+
+@pytest.mark.fairseq
+def test_tokenised_bleu_is_fairseq_scores(real, pack, tmp_path):
+    """Tatoeba's second translations against its first. The text is fixed because fairseq-score compares
+    n-grams by a weak hash, and on other text counts the odd match that is not there."""
+    moses, translations = Moses("fr"), defaultdict(list)
+    for line in list(read_lines(pack / "tatoeba/fra.txt"))[60_000:63_000]:
+        english, french = line.split("\t")
+        translations[english].append(moses.tokenize(french))
+    references, hypotheses = zip(*(own[:2] for own in translations.values() if len(own) > 1), strict=True)
+    write_lines(tmp_path / "hypotheses", hypotheses)
+    write_lines(tmp_path / "references", references)
+    printed = fairseq("-m", "fairseq_cli.score", "--sys", tmp_path / "hypotheses", "--ref", tmp_path / "references")
+    scores, _ = Scorer(references, references)(hypotheses, hypotheses, "")
+    assert f"BLEU4 = {scores['bleu_tokenized']:.2f}," in printed
 
 
 @pytest.mark.fairseq

@@ -88,3 +88,7 @@ def test_treebanks_are_cut_into_moses_tokens():
     assert [token[:2] for token in retokenize(sentence, Moses("en"))] == [
         ("I", "PRON"), ("don", "AUX"), ("'t", "PART"), ("e", "VERB"), ("-", "VERB"), ("mail", "VERB"),
     ]  # fmt: skip
+
+
+def test_no_byte_that_a_decoder_emits_breaks_a_line(english):
+    assert all(english.subwords.decode([piece]).isprintable() or piece == 4 + 0x7F for piece in range(4, 260))

@@ -15,8 +15,10 @@ ROW_MULTIPLE = 64
 
 def host_tensor(array: np.ndarray, device: torch.device) -> Tensor:
     """A tensor that can be sent to `device` without making the host wait."""
-    tensor = torch.from_numpy(array)
-    return tensor.pin_memory() if device.type == "cuda" else tensor
+    if device.type != "cuda":
+        return torch.from_numpy(array)
+    with torch.cuda.device(device):  # or a prefetching thread would open a context on the first GPU
+        return torch.from_numpy(array).pin_memory()
 
 
 class Packing:

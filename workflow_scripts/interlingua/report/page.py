@@ -4,7 +4,7 @@ import base64
 
 from interlingua.files import read_json, write_text
 from interlingua.layout import Layout
-from interlingua.report.contents import build
+from interlingua.report.contents import PROBED, build
 from interlingua.report.figures import caption
 from interlingua.report.formats import Cell, Number, Table
 from interlingua.report.outline import Item, Outline
@@ -74,10 +74,8 @@ def _with_published(table: Table, item: Item, outline: Outline) -> Table:
         return None if value is None else Number(value, 2 if item.kind == "bleu" else 3)
 
     if item.kind == "gender":
-        table.rows += [
-            [subject, "Thesis (published)", *(cell(v, subject) for v in item.variants)]
-            for subject in ("determiner", "profession")
-        ]
+        table.rows += [[word, "Thesis (published)", *(cell(v, word) for v in item.variants)] for word in PROBED]
+        table.rows.sort(key=lambda row: str(row[0]))
     else:
         table.header.append("Thesis (published)")
         for row in table.rows:

@@ -14,6 +14,8 @@ from interlingua.symbols import BOS, EOS, PAD, UNK
 
 WORD_START = "▁"
 _STAND_IN = "\ufdd0"  # a Unicode noncharacter, for a literal ▁ in the text
+# A decoder may emit any byte, and a control character would break the line or the file.
+_RESTORED = {ord(_STAND_IN): WORD_START, **dict.fromkeys(range(32), " ")}
 
 
 def learn_subwords(word_counts: Mapping[str, int], size: int) -> bytes:
@@ -57,8 +59,7 @@ class Subwords:
         return [*chain.from_iterable(map(self._word, tokens.split())), EOS]
 
     def decode(self, ids: Sequence[int]) -> str:
-        # A decoder may emit any byte, a line break included.
-        return squeeze(self._processor.decode(list(ids)).replace(_STAND_IN, WORD_START))
+        return squeeze(self._processor.decode(list(ids)).translate(_RESTORED))
 
     @cached_property
     def starts_word(self) -> np.ndarray:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import platform
+import shutil
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -44,8 +45,8 @@ def choose_hardware(compute: Compute, device: torch.device, shape: Architecture,
         torch.backends.cuda.enable_cudnn_sdp(False)
         memory = torch.cuda.get_device_properties(device).total_memory
         fitting = tokens_that_fit(memory, shape, parameters, dtype)
-        # Triton, which compiled code needs, starts at Volta.
-        can_compile = torch.cuda.get_device_capability(device) >= (7, 0)
+        # Compiled code needs Triton, which needs a C compiler and a recent card.
+        can_compile = bool(shutil.which("gcc")) and torch.cuda.get_device_capability(device) >= (8, 0)
     else:
         keep_freed_memory()
         # A kernel is built for each shape of product, and an epoch meets more than the default 1,024.

@@ -1,0 +1,7 @@
+# Over small.yaml, after without-french.yaml: French from en-fr alone, everything else frozen.
+experiment: small-add-french
+base_model: results/small-without-french/models/baseline/seed1
+directions: [en-fr, fr-en]
+variants: [baseline]
+evaluations: [bleu]
+training: {batches_per_pair: 3} # as much French in an update as three pairs give the joint model

@@ -1,0 +1,2 @@
+# Every built-in variant. Lay it over any experiment.
+variants: [baseline, pos_individual, pos_shared, aligned]
