@@ -67,6 +67,7 @@ def generate(
 
     began = time.perf_counter()
     search = [f"--path={checkpoint}", "--beam=5", "--batch-size=64", "--cpu", "--num-workers=0"]
+    search += ["--max-len-a=2", "--max-len-b=18"]  # about our cap; its default of 200 would cost it time
     printed = run([python, "-m", "fairseq_cli.generate", *options, *languages, *search], env=environment)
     seconds = {"command": time.perf_counter() - began}
     (sentences_per_second,) = re.findall(r"\(([\d.]+) sentences/s", printed)

@@ -27,7 +27,7 @@ from interlingua.training.task import Task
 from interlingua.training.update import Trainer
 from interlingua.workflow.plan import Plan
 
-FAIRSEQ_MINUTES, CHECK_EVERY = 20, 20
+FAIRSEQ_MINUTES, CHECK_EVERY = 20, 40
 CHECKPOINT, THEIR_MODEL = WORK / "fairseq/checkpoint_last.pt", WORK / "fairseq-model"
 
 
@@ -68,16 +68,18 @@ def time_to_loss(threads: int) -> Iterator[Result]:
     for measure, overlays in (("time_to_loss", []), ("time_to_loss_fast", [Path("configs/fast.yaml")])):
         task = task_of(plan_of("small", *overlays))
         trainer, bitexts, seconds = build_trainer(task, job, "cpu"), task.bitexts(), 0.0
+        reached = False
         for update in count(1):
             began = time.perf_counter()
             batches = update_batches(bitexts, update, task.settings.training.batches_per_pair)
             trainer.update(trainer.prepare(batches, dict.fromkeys(task.directions, "n-n")), update)
             seconds += time.perf_counter() - began
-            if update % CHECK_EVERY == 0 and (_loss(trainer, task) <= goal or seconds > their_seconds):
+            if update % CHECK_EVERY == 0:
+                reached = (loss := _loss(trainer, task)) <= goal
+                print(f"{measure}: update {update}, {seconds:.0f} s, loss {loss:.3f}", file=sys.stderr)
+            if reached or seconds > their_seconds or update == task.settings.training.decay_until:
                 break
-        reached = seconds <= their_seconds
         setting = f"small, seconds to {goal:.3f} bits a token" + ("" if reached else ": not reached")
-        print(f"{measure}: {update} updates", file=sys.stderr)
         yield cost(measure, setting, seconds, their_seconds)
     _publish(trainer, task, WORK / "fast-model")
     yield rate(

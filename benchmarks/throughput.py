@@ -26,7 +26,7 @@ from interlingua.training.update import TOKENS
 from interlingua.workflow.plan import Plan
 
 # width -> layers, vocabulary, tokens a batch, timed updates
-SIZES = {256: (3, 8000, 2000, 3), 512: (6, 32_000, 500, 2)}
+SIZES = {256: (3, 8000, 2000, 2), 512: (6, 32_000, 500, 2)}
 Ticks = Iterable[tuple[float, float]]  # when each update ended, and its target tokens
 
 
@@ -145,7 +145,7 @@ def training(threads: int) -> Iterator[Result]:
         yield rate("train_fp32", f"width {width}, tokens/s", own["fp32"], plain)
 
 
-def pos_head(threads: int, updates: int = 12) -> Iterator[Result]:
+def pos_head(threads: int, updates: int = 10) -> Iterator[Result]:
     """Updates with and without a head take turns, on the same batches. The tags are made up."""
     plan = news_plan(256, threads)
     for lang, store in task_of(plan).stores.items():

@@ -10,8 +10,8 @@ if IMPORT_ROOT.is_dir():  # a checkout runs its own code, whatever is installed
 import interlingua
 from interlingua.corpus import synthetic
 from interlingua.errors import UserError
-from interlingua.workflow.plan import Plan
 from interlingua.layout import VALID
+from interlingua.workflow.plan import Plan
 from interlingua.workflow.runs import begin_run, end_run, remember_training_code, resolve_config
 from interlingua.workflow.settings import Settings, slice_name
 from interlingua.workflow.steps import code_fingerprint
@@ -51,8 +51,9 @@ wildcard_constraints:
 
 
 def command(arguments):
-    """Output goes to the rule's log; after a failure its last lines, which give the cause, are shown."""
-    return f"python -m interlingua {arguments} > {{log:q}} 2>&1 || {{{{ tail -n 8 {{log:q}} >&2; exit 1; }}}}"
+    """Output goes to the rule's log. After a failure, its message or else its last lines are shown."""
+    show_cause = "{{ grep -m 1 -A 2 '^error: ' {log:q} || tail -n 8 {log:q}; }} >&2"
+    return f"python -m interlingua {arguments} > {{log:q}} 2>&1 || ({show_cause}; exit 1)"
 
 
 def step(*wildcards, options=""):

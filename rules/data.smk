@@ -7,6 +7,7 @@ rule write_settings:
         layout.settings("{name}"),
     log:
         layout.log("write_settings/{name}"),
+    priority: 2
     localrule: True
     conda:
         ENVIRONMENT
@@ -67,6 +68,7 @@ rule make_sets:
         layout.reserve,
     log:
         layout.log("make_sets"),
+    priority: 2
     conda:
         ENVIRONMENT
     resources:
@@ -88,6 +90,7 @@ rule clean:
         layout.cleaning,
     log:
         layout.log("clean"),
+    priority: 2
     conda:
         ENVIRONMENT
     resources:

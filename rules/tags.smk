@@ -70,6 +70,7 @@ rule align_tags:
         layout.array("{lang}", "tags"),
     log:
         layout.log("align_tags/{lang}"),
+    priority: 2
     conda:
         ENVIRONMENT
     resources:

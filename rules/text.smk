@@ -10,6 +10,7 @@ rule tokenize:
         layout.tokens("{lang}"),
     log:
         layout.log("tokenize/{lang}"),
+    priority: 2
     conda:
         ENVIRONMENT
     threads: 8
@@ -32,6 +33,7 @@ rule vocabulary:
         layout.subwords("{lang}"),
     log:
         layout.log("vocabulary/{lang}"),
+    priority: 2
     conda:
         ENVIRONMENT
     resources:
@@ -52,6 +54,7 @@ rule binarize:
         layout.array("{lang}", "offsets"),
     log:
         layout.log("binarize/{lang}"),
+    priority: 2
     conda:
         ENVIRONMENT
     resources:

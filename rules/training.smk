@@ -1,4 +1,5 @@
 # Thesis section 10.4. The state lies in results/<experiment>/state, where Snakemake cannot delete it.
+# Priorities put trainings, and the quick steps that they wait for, ahead of other jobs.
 
 
 rule train:
@@ -13,6 +14,7 @@ rule train:
         directory(layout.model("{variant}", "{seed}")),
     log:
         layout.log("train/{variant}.seed{seed}"),
+    priority: 1
     conda:
         ENVIRONMENT
     threads: experiment.compute.training_threads

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 
 import pytest
 import torch
@@ -59,3 +60,20 @@ def open_page():
         yield opened
         browser.close()
     assert not complaints
+
+
+@pytest.fixture
+def compile_latex(tmp_path):
+    """Returns the PDF of some tables, with the two packages that they ask for."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
+
+    def compiled(body):
+        preamble = r"\documentclass{article}\usepackage{booktabs}\usepackage[T1]{fontenc}\begin{document}"
+        (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}\n")
+        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True)
+        assert result.returncode == 0, result.stdout[-1500:]
+        return (tmp_path / "paper.pdf").read_bytes()
+
+    return compiled

@@ -18,7 +18,7 @@ from interlingua.workflow.settings import Settings
 
 def test_the_paired_bootstrap_is_sacrebleus():
     rng = random.Random(1)
-    references = [" ".join(rng.choices("the cat sat on a mat and ran".split(" "), k=9)) for _ in range(80)]  # noqa: SIM905
+    references = [" ".join(rng.choices(["the", "cat", "sat", "on", "a", "mat", "and", "ran"], k=9)) for _ in range(80)]
     systems = [
         [" ".join("x" if rng.random() < noise else word for word in line.split()) for line in references]
         for noise in (0.2, 0.22)

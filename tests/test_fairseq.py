@@ -39,7 +39,7 @@ def real(pack, tmp_path_factory):
     for lang, name in (("de", "deu"), ("fr", "fra")):
         write_lines(folder / name, list(read_lines(pack / f"tatoeba/{name}.txt"))[:20_000])
         corpora.append({"languages": ["en", lang], "files": [name]})
-    sets = {"valid": {"held_out": 100}, "tests": [{"name": "tatoeba", "held_out": 300}]}
+    sets = {"valid": {"held_out": 100}, "tests": [{"name": "tatoeba", "held_out": 500}]}
     model = {"dropout": 0, "encoder_layers": 2, "decoder_layers": 2}
     return Project(folder, corpora=corpora, vocabulary=700, model=model, **sets, **ENGINE).prepare()
 
@@ -97,12 +97,14 @@ def test_loss_gradients_and_five_updates_are_fairseqs(real, tmp_path, variant):
 @pytest.mark.fairseq
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_model_from_fairseq_train_decodes_as_in_fairseq(real, tmp_path, variant):
-    recipe = {"batches_per_pair": 1, "batch_tokens": 300, "warmup_updates": 50, "validate_every": 500}
-    project = real.but(directions=["en-de", "de-en"], training=recipe, stopping={"max_updates": 500})
+    recipe = {"batches_per_pair": 1, "batch_tokens": 600, "warmup_updates": 100, "validate_every": 600}
+    # Large enough not to run in circles: the two cut such output off at different lengths.
+    shape = {"width": 64, "feed_forward": 128, "encoder_layers": 1, "decoder_layers": 1}
+    project = real.but(directions=["en-de", "de-en"], model=shape, training=recipe, stopping={"max_updates": 600})
     model = load(project.train(variant), threads=1)
     assert model.folder.training["engine"] == "fairseq"
     sources = list(read_lines(project.layout.references("tatoeba", "de")))
-    checkpoint = next(project.layout.state(variant, 1).rglob("500.pt"))
+    checkpoint = next(project.layout.state(variant, 1).rglob("600.pt"))
     theirs, _ = generate(PYTHON, task_of(project, variant), checkpoint, model, sources, "de-en", tmp_path, threads=1)
     ours = model.translate_tokenized(sources, "de", "en")
     assert len(set(ours)) > 30

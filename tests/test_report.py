@@ -1,9 +1,7 @@
 import csv
 import io
-import shutil
-import subprocess
+from itertools import pairwise
 
-import pytest
 from markdown_it import MarkdownIt
 from project import Project
 
@@ -31,7 +29,7 @@ TABLE = Table(
 
 def test_text_stays_text_in_markdown():
     tokens = MarkdownIt().enable("table").parse(to_markdown(TABLE))
-    cells = [token.children for before, token in zip(tokens, tokens[1:], strict=False) if before.type == "td_open"]  # noqa: RUF007
+    cells = [token.children for before, token in pairwise(tokens) if before.type == "td_open"]
     assert [[(part.type, part.content) for part in cell] for cell in cells[:-2:2]] == [
         [("text", text)] for text in AWKWARD
     ]
@@ -44,22 +42,9 @@ def test_text_stays_text_in_csv_and_numbers_stay_numbers():
     assert {score for _, score in rows} == {"-1.5"}
 
 
-def test_latex_compiles(tmp_path):
-    if not shutil.which("pdflatex"):
-        pytest.skip("pdflatex is not installed")
-    every_character = [
-        ["".join(map(chr, range(start, start + 32))), Number(1, 1, 0.5)] for start in range(32, 0x180, 32)
-    ]
-    body = to_latex(TABLE, "a_b") + to_latex(Table("t", ["a", "b"], every_character), "c")
-    preamble = r"\documentclass{article}\usepackage{booktabs}\usepackage[T1]{fontenc}\begin{document}"
-    (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}\n")
-    result = subprocess.run(
-        ["pdflatex", "-halt-on-error", "-draftmode", "paper.tex"],
-        cwd=tmp_path,
-        capture_output=True,
-        stdin=subprocess.DEVNULL,
-    )
-    assert result.returncode == 0, result.stdout[-1500:]
+def test_latex_compiles_whatever_the_text(compile_latex):
+    characters = [["".join(map(chr, range(start, start + 32))), Number(1, 1, 0.5)] for start in range(32, 0x180, 32)]
+    assert compile_latex(to_latex(TABLE, "a_b") + to_latex(Table("t", ["a", "b"], characters), "c"))
 
 
 def test_seeds_give_a_deviation_and_a_missing_cell_stays_out_of_the_mean(tmp_path):

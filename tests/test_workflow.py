@@ -270,3 +270,7 @@ def test_the_workflows_pages_open(finished, open_page):
     ] * 3
     decodings = json.loads((finished.layout.decodings("baseline") / "decodings_de_layer1.json").read_text())
     assert (decodings["type"], list(decodings["content"][0])) == ("UMAP", ["ende", "frde"])
+
+
+def test_the_workflows_latex_tables_compile(finished, compile_latex):
+    assert compile_latex("".join(path.read_text() for path in sorted((finished.layout.root / "tables").glob("*.tex"))))

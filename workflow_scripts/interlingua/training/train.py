@@ -8,7 +8,9 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
+from types import ModuleType
 
 import torch
 from filelock import FileLock, Timeout
@@ -26,6 +28,8 @@ from interlingua.training.state import State
 from interlingua.training.task import Task
 
 log = logging.getLogger(__name__)
+
+SLOWEST_SAVE = timedelta(hours=1)  # the other processes wait for the one that writes
 
 
 def train(
@@ -68,10 +72,7 @@ def train(
         else:
             source = _state_for_rule(state, settings)
             if not _leader_says(_is_finished(source, settings)):
-                engine_module = (
-                    importlib.import_module("interlingua.training.fairseq") if engine == "fairseq" else native
-                )
-                if not engine_module.advance(task, source, job, device, allocation):
+                if not _engine(engine).advance(task, source, job, device, allocation):
                     allocation.requeue(leader)
             if leader:
                 _write_finished(task, source, finished, record)
@@ -81,6 +82,11 @@ def train(
             with atomic(layout.model(variant, seed)) as partial:
                 shutil.copytree(finished, partial, copy_function=shutil.copyfile)
                 partial.touch()  # copytree carries over the folder's old date
+
+
+def _engine(name: str) -> ModuleType:
+    """fairseq's is loaded only on demand, so that its code is no part of other trainings' identity."""
+    return importlib.import_module("interlingua.training.fairseq") if name == "fairseq" else native
 
 
 def _course(state: State, settings: Variant) -> tuple[list[stopping.Validation], list[int]]:
@@ -127,7 +133,7 @@ def _process_group(device: str) -> Iterator[bool]:
     if "RANK" not in os.environ:
         yield True
         return
-    distributed.init_process_group("gloo" if device == "cpu" else "cpu:gloo,cuda:nccl")
+    distributed.init_process_group("gloo" if device == "cpu" else "cpu:gloo,cuda:nccl", timeout=SLOWEST_SAVE)
     if distributed.get_rank():
         logging.disable(logging.INFO)
     yield distributed.get_rank() == 0

@@ -9,6 +9,9 @@ const REACH = 12; // pixels within which the pointer picks a point
 const TAG_CLASSES = ["NOUN PROPN", "VERB AUX", "ADJ ADV", "PRON", "DET NUM", "ADP PART CCONJ SCONJ", "PUNCT SYM", "INTJ X"];
 const tagClass = data.tags.map((tag) => TAG_CLASSES.findIndex((names) => names.split(" ").includes(tag)));
 const colourOf = (index) => data.colours[index % data.colours.length];
+const asPixel = (hex) => new Uint32Array(Uint8Array.of(...hex.match(/\w\w/g).map((pair) => parseInt(pair, 16)), 255).buffer)[0];
+const inks = data.colours.map(asPixel);
+const FAINT = asPixel("#dde1e6");
 const searchable = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const haystack = data.sentences.map((texts) => searchable(texts.join("\n")));
 
@@ -71,15 +74,24 @@ class Plot {
     return pen;
   }
 
+  // Straight into the pixels: the canvas's own calls take seconds for the words of 3,000 sentences.
   draw() {
     this.lay();
     const pen = this.cleared(this.base);
-    const size = this.points.length > 50000 ? 1.5 : this.points.length > 4000 ? 2.5 : 4;
-    for (const point of this.points) {
-      pen.globalAlpha = point.chosen ? 0.75 : 0.08;
-      pen.fillStyle = colourOf(point.colour);
-      pen.fillRect(point.x - size / 2, point.y - size / 2, size, size);
+    const { width, height } = this.base;
+    const image = pen.createImageData(Math.max(1, width), Math.max(1, height));
+    const pixels = new Uint32Array(image.data.buffer);
+    const size = Math.round(devicePixelRatio * (this.points.length > 50000 ? 1 : this.points.length > 4000 ? 2 : 4));
+    for (const chosen of [false, true]) {
+      for (const point of this.points) {
+        const left = Math.round(point.x * devicePixelRatio - size / 2);
+        const top = Math.round(point.y * devicePixelRatio - size / 2);
+        if (point.chosen !== chosen || left < 0 || top < 0 || left + size > width || top + size > height) continue;
+        const ink = chosen ? inks[point.colour % inks.length] : FAINT;
+        for (let y = top; y < top + size; y++) for (let x = left; x < left + size; x++) pixels[y * width + x] = ink;
+      }
     }
+    pen.putImageData(image, 0, 0);
     if (this.kind === "words" && this.points.length <= 400) this.writeWords(pen, this.points);
     this.base.dataset.points = this.points.length;
     this.drawHovered();
@@ -87,7 +99,7 @@ class Plot {
 
   writeWords(pen, points) {
     const taken = [];
-    Object.assign(pen, { globalAlpha: 1, fillStyle: "#1c2128", strokeStyle: "#fff", lineWidth: 3, lineJoin: "round" });
+    Object.assign(pen, { fillStyle: "#1c2128", strokeStyle: "#fff", lineWidth: 3, lineJoin: "round" });
     for (const { index, x, y } of points) {
       const word = data.words.text[index];
       const end = x + 5 + pen.measureText(word).width;
