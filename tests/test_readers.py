@@ -100,10 +100,12 @@ def test_a_header_is_no_sentence_pair(tmp_path, text):
         (read_winomt, "male\t2\tThe cook left.\tcook\n", "word 2 .* is not 'cook'"),
         (read_winomt, "man\t1\tThe cook left.\tcook\n", "the gender 'man'"),
         (read_treebank, conllu(("1", "a", "NN")), "'NN' is no universal POS tag"),
+        (read_tsv, "a\tb\n" + '"Say ""hi""."\t"Sag ""hallo""."\n' * 3, "quoted as a spreadsheet"),
+        (read_winomt, "\n", "holds no sentence"),
         (read_tsv, "a\tb\rc\td\r", "CR alone"),
         (read_tsv, "a\t" + "b" * 100_000, "over 100,000 characters"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_row_is_named(tmp_path, reader, content, message):
     with pytest.raises(UserError, match=message):

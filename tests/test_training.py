@@ -12,6 +12,7 @@ from project import ROOT, Project, interlingua, same_weights, with_faults
 from interlingua import load
 from interlingua.config import Stopping
 from interlingua.errors import UserError
+from interlingua.scores import read_scores
 from interlingua.training import stopping
 from interlingua.training.allocation import parse_time_left
 from interlingua.training.state import State
@@ -189,11 +190,12 @@ def test_squeues_time_left(text, seconds):
 
 
 def test_files_of_format_1_still_open():
-    """tests/format1 holds what release 0.1 wrote. Never regenerate it."""
+    """tests/format1 holds files as release 0.1 writes them. Never regenerate it."""
     folder = ROOT / "tests/format1"
     model = load(folder / "model")
     np.testing.assert_allclose(
         model.embed(["The cook calls the nurse."], "en"), np.load(folder / "vector.npy"), atol=1e-5
     )
+    assert [row.subject for row in read_scores(folder / "scores.json").rows] == ["en-de", "de-en"]
     assert State(folder).progress().update == 12
     assert "languages.en.embedding.weight:exp_avg" in State(folder).tensors()

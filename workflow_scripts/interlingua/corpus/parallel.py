@@ -1,5 +1,6 @@
 """Readers of parallel text: line-aligned files, or one tab-separated file."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -12,6 +13,8 @@ COLUMN_TITLES = {
     "source", "target", "src", "tgt", "trg", "sentence", "translation", "sentence1", "sentence2",
     "english", "german", "spanish", "french", "deutsch", "español", "français",
 }  # fmt: skip
+# Real text has quotation marks in all sorts of places; a file with only this kind has been escaped.
+_CSV_QUOTED, TELLING_CELLS = re.compile(r'"(?:[^"]|"")*"'), 6
 
 
 def read_aligned(paths: Sequence[Path]) -> Iterator[tuple[str, ...]]:
@@ -31,7 +34,7 @@ def read_bitext(corpus: Corpus) -> Iterator[tuple[str, str]]:
 
 def _read_tsv(path: Path, languages: tuple[str, str]) -> Iterator[tuple[str, ...]]:
     """The first two columns, or those that a header names by language code. Quotes are text."""
-    columns = None
+    columns, with_quotes, csv_quoted = None, 0, 0
     for number, line in enumerate(read_lines(path), 1):
         if not line.strip():
             yield "", ""
@@ -45,4 +48,12 @@ def _read_tsv(path: Path, languages: tuple[str, str]) -> Iterator[tuple[str, ...
                 continue
         if len(cells) <= max(columns):
             raise UserError(f"{path}, line {number}: expected two sentences with a tab between them")
-        yield cells[columns[0]], cells[columns[1]]
+        pair = cells[columns[0]], cells[columns[1]]
+        if '"' in line:
+            with_quotes += sum('"' in cell for cell in pair)
+            csv_quoted += sum(bool(_CSV_QUOTED.fullmatch(cell)) for cell in pair)
+        yield pair
+    if csv_quoted == with_quotes >= TELLING_CELLS:
+        raise UserError(
+            f"{path}: its cells are quoted as a spreadsheet does it, but quotes are read as text; save it without"
+        )

@@ -43,4 +43,6 @@ def read_winomt(path: Path) -> list[Mention]:
         if not words or not words[0].lstrip(string.punctuation).startswith(mention.profession.split()[0]):
             raise UserError(f"{where}: word {mention.word} (from 0) of the sentence is not '{cells[3]}'")
         mentions.append(mention)
+    if not mentions:
+        raise UserError(f"{path} holds no sentence")
     return mentions
