@@ -71,9 +71,9 @@ def train(
             log.info("found the finished model in %s", finished)
         else:
             source = _state_for_rule(state, settings)
-            if not _leader_says(_is_finished(source, settings)):
-                if not _engine(engine).advance(task, source, job, device, allocation):
-                    allocation.requeue(leader)
+            done = _leader_says(_is_finished(source, settings))
+            if not (done or _engine(engine).advance(task, source, job, device, allocation)):
+                allocation.requeue(leader)
             if leader:
                 _write_finished(task, source, finished, record)
         if leader:

@@ -6,6 +6,7 @@ import logging
 import os
 import time
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -26,10 +27,7 @@ RUN_VARIABLE = "INTERLINGUA_RUN"  # the path of the record of the Snakemake run 
 def run_step(path: Path, wildcards: Mapping[str, str], threads: int, gpus: int, compute: Compute) -> None:
     started, settings = time.monotonic(), read_json(path)
     step, layout = settings["step"], Layout(Path(settings["results"]))
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    logging.getLogger("interlingua").addHandler(handler)
-    logging.getLogger("interlingua").setLevel(logging.INFO)
+    _log_to_stderr()
 
     def check_settings() -> None:
         if read_json(path) != settings:
@@ -58,6 +56,14 @@ def run_step(path: Path, wildcards: Mapping[str, str], threads: int, gpus: int, 
             "machine": provenance.machine(),
         }
         write_json(layout.record(".".join([path.stem, *wildcards.values()])), record)
+
+
+@cache
+def _log_to_stderr() -> None:
+    handler, logger = logging.StreamHandler(), logging.getLogger("interlingua")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
 
 
 def _describe(path: Path, expected_rows: int | None) -> dict[str, object]:
