@@ -31,7 +31,10 @@ def train(
     start = ["-c", UNDER_AUTOCAST] if autocast else ["-m", "fairseq_cli.train"]
     own = [*fairseq_bridge.training_options(task, folder), f"--save-dir={folder}", "--log-interval=1", *options]
     with subprocess.Popen(
-        [str(FAIRSEQ), *start, *own], env=fairseq_bridge.environment(threads), stdout=subprocess.PIPE, text=True
+        [str(FAIRSEQ), *start, *own],
+        env=fairseq_bridge.environment(threads) | {"PYTHONWARNINGS": "ignore"},
+        stdout=subprocess.PIPE,
+        text=True,
     ) as process:
         for line in process.stdout or ():
             if "train_inner" in line:

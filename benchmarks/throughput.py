@@ -26,7 +26,7 @@ from interlingua.training.update import TOKENS
 from interlingua.workflow.plan import Plan
 
 # width -> layers, vocabulary, tokens a batch, timed updates
-SIZES = {256: (3, 8000, 2000, 2), 512: (6, 32_000, 500, 2)}
+SIZES = {256: (3, 8000, 2000, 2), 512: (6, 32_000, 500, 1)}
 Ticks = Iterable[tuple[float, float]]  # when each update ended, and its target tokens
 
 
@@ -128,24 +128,23 @@ def eole(task: Task, folder: Path, threads: int, updates: int) -> float:
 def training(threads: int) -> Iterator[Result]:
     for width, (*_, updates) in SIZES.items():
         task = task_of(news_plan(width, threads))
-        own = {
-            precision: speed(islice(ours(task, threads, Compute.model_validate({"precision": precision})), updates + 1))
-            for precision in ("auto", "fp32")
-        }
         with tempfile.TemporaryDirectory() as folder:
+            peers = {"eole": eole(task, Path(folder), threads, updates)}
             options = [f"--max-update={updates + 1}", "--no-save"]
-            plain, autocast = (
-                speed(fairseq_peer.train(task, Path(folder), threads, *options, autocast=on)) for on in (False, True)
+            peers["fairseq under autocast"] = speed(
+                fairseq_peer.train(task, Path(folder), threads, *options, autocast=True)
             )
-            peers = {"fairseq under autocast": autocast, "eole": eole(task, Path(folder), threads, updates)}
+            own = speed(islice(ours(task, threads, Compute()), updates + 1))
+            plain = speed(fairseq_peer.train(task, Path(folder), threads, *options))
         print(f"width {width}: {peers}", file=sys.stderr)
         fastest = max(peers, key=peers.__getitem__)
-        yield rate("train_vs_fairseq", f"width {width}, tokens/s", own["auto"], plain)
-        yield rate("train_vs_bf16_peer", f"width {width}, tokens/s, {fastest}", own["auto"], peers[fastest])
-        yield rate("train_fp32", f"width {width}, tokens/s", own["fp32"], plain)
+        yield rate("train_vs_fairseq", f"width {width}, tokens/s", own, plain)
+        yield rate("train_vs_bf16_peer", f"width {width}, tokens/s, {fastest}", own, peers[fastest])
+        own = speed(islice(ours(task, threads, Compute(precision="fp32")), updates + 1))
+        yield rate("train_fp32", f"width {width}, tokens/s", own, plain)
 
 
-def pos_head(threads: int, updates: int = 10) -> Iterator[Result]:
+def pos_head(threads: int, updates: int = 8) -> Iterator[Result]:
     """Updates with and without a head take turns, on the same batches. The tags are made up."""
     plan = news_plan(256, threads)
     for lang, store in task_of(plan).stores.items():
