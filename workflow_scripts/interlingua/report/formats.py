@@ -27,7 +27,8 @@ Cell = str | Number | None
 def over_seeds(values: Iterable[float], digits: int) -> Number | None:
     if not (found := list(values)):
         return None
-    return Number(statistics.fmean(found), digits, statistics.stdev(found) if len(found) > 1 else None)
+    mean = round(statistics.fmean(found), 12)  # so that the order of a sum cannot change the last digit shown
+    return Number(mean, digits, statistics.stdev(found) if len(found) > 1 else None)
 
 
 @dataclass

@@ -37,7 +37,7 @@ class Plot {
       this.overlay.setPointerCapture(event.pointerId);
       this.dragFrom = [event.offsetX, event.offsetY];
     };
-    this.overlay.onpointermove = (event) => (this.dragFrom ? this.drawBox(event) : hover(this, this.nearest(event), event));
+    this.overlay.onpointermove = (event) => (this.dragFrom ? this.drawBox(event) : hover(this, this.nearest(event)));
     this.overlay.onpointerup = (event) => this.endDrag(event);
     this.overlay.onpointerleave = () => hover(this, -1);
     this.overlay.onwheel = (event) => this.zoomAt(event);
@@ -166,7 +166,7 @@ class Plot {
   }
 }
 
-function hover(plot, place, event) {
+function hover(plot, place) {
   const [point, tip] = [plot.points[place], byId("tip")];
   tip.hidden = !point;
   if (point) {
@@ -179,9 +179,6 @@ function hover(plot, place, event) {
       const line = labelled(tip, "div", colourOf(language), `${data.languages[language]}: ${text}`);
       line.style.fontWeight = language === point.language ? "600" : "";
     });
-    tip.style.left = `${Math.max(0, Math.min(event.clientX + 16, innerWidth - tip.offsetWidth - 20))}px`;
-    const below = event.clientY + 16 + tip.offsetHeight < innerHeight;
-    tip.style.top = `${below ? event.clientY + 16 : event.clientY - 16 - tip.offsetHeight}px`;
   }
   if (state.hovered !== (point?.row ?? null)) {
     state.hovered = point?.row ?? null;
