@@ -32,6 +32,7 @@ cleaning:
   max_ratio: 3 # of the longer side's words to the shorter's
 
 vocabulary: 32000 # subwords for each language, at most
+joint_vocabulary: 64000 # for all languages together, in `universal` and `rnn`
 
 tagger:
   package: combined_nocharlm # Stanza's pretrained tagger, for languages without a treebank below
@@ -52,6 +53,7 @@ model:
   dropout: 0.3
   tie_output: false # true also uses the embedding table as the output layer; good for little data
   pos_head: none # none, individual or shared
+  family: specific # modules for each language; or one set for all: universal (a Transformer) or rnn
 
 training:
   batch_tokens: 2000 # sentences x the longest of them
@@ -86,7 +88,9 @@ definitions:
   baseline: {}
   pos_individual: {model: {pos_head: individual}}
   pos_shared: {model: {pos_head: shared}}
-  aligned: {training: {contrastive_weight: 0.1}}
+  aligned: {training: {contrastive_weight: 0.1, contrastive_temperature: 0.05}}
+  universal: {model: {family: universal}}
+  rnn: {model: {family: rnn, encoder_layers: 1, decoder_layers: 1}}
 seeds: [1]
 
 # When the model's or the trainer's code has changed under stored trainings: ask, retrain or keep.
@@ -100,6 +104,7 @@ compute:
   pass_tokens: null # tokens in one forward pass; null fits them to the GPU's memory
   compile: auto # torch.compile: on GPUs only
   save_every_minutes: 15 # the most that a killed job can lose
+  snapshots: true # keep half-precision models of validations 1, 2, 4, 8, ... for the STS curve
   fairseq_python: .peers/fairseq/bin/python
 
 # ---- Measurements

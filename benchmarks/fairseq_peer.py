@@ -17,8 +17,8 @@ from interlingua.training.task import Task
 # fairseq's --bf16 needs a TPU, so this is the fastest that it can be made to run on a CPU.
 UNDER_AUTOCAST = """
 import torch
+from fairseq_cli.train import cli_main  # first, or its log goes to stderr
 from fairseq.criterions.label_smoothed_cross_entropy import LabelSmoothedCrossEntropyCriterion as Criterion
-from fairseq_cli.train import cli_main
 Criterion.forward = torch.autocast("cpu", torch.bfloat16)(Criterion.forward)
 cli_main()
 """

@@ -8,7 +8,6 @@ from itertools import count
 from pathlib import Path
 from statistics import fmean
 
-import torch
 from sacrebleu import corpus_bleu
 
 from benchmarks import fairseq_peer
@@ -18,7 +17,6 @@ from interlingua.config import Compute
 from interlingua.files import read_lines, remove, write_lines
 from interlingua.inference.translate import Translator
 from interlingua.job import Job
-from interlingua.model.folder import write_model
 from interlingua.training import fairseq_bridge
 from interlingua.training.batches import update_batches
 from interlingua.training.monitor import losses
@@ -36,8 +34,7 @@ def _loss(trainer: Trainer, task: Task) -> float:
 
 
 def _publish(trainer: Trainer, task: Task, folder: Path) -> None:
-    weights = {name: weight.numpy() for name, weight in trainer.weights.masters.items()}
-    write_model(folder, task.settings.model, weights, task.text_folders, task.directions, {})
+    task.write_model(folder, trainer.weights.arrays(), {})
 
 
 def _mean_bleu(plan: Plan, folder: Path, threads: int) -> float:
@@ -57,7 +54,7 @@ def time_to_loss(threads: int) -> Iterator[Result]:
     their_seconds = ticks[-1][0] - ticks[0][0]
     judge = build_trainer(task, job, "cpu")
     weights = fairseq_bridge.our_names(fairseq_bridge.read_checkpoint(CHECKPOINT)[0], task)
-    judge.weights.restore({name: torch.from_numpy(weight) for name, weight in weights.items()})
+    judge.weights.restore(weights)
     goal = _loss(judge, task)
     _publish(judge, task, THEIR_MODEL)
     print(

@@ -96,7 +96,7 @@ def scaling(threads: int) -> Iterator[Result]:
             ["clean"],
             ["tokenize", "lang=de"],
             ["vocabulary", "lang=de"],
-            ["binarize", "lang=de"],
+            ["binarize", "lang=de", "vocabulary=own"],
         ):
             write_text(plan.layout.settings(step), Settings(plan).text(step))
             jobs[step] = measured(

@@ -10,6 +10,7 @@ valid: {name: synthetic, files: null, held_out: 200}
 tests:
   - {name: synthetic, held_out: 300}
 vocabulary: 600
+joint_vocabulary: 1200
 
 tagger:
   steps: 60

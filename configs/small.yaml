@@ -12,6 +12,7 @@ tests:
   - {name: newstest2013, files: "data/newstest/newstest2013.{lang}"}
 reserve: 20000
 vocabulary: 3000
+joint_vocabulary: 6000
 
 tagger:
   shards: 1

@@ -10,7 +10,7 @@ if IMPORT_ROOT.is_dir():  # a checkout runs its own code, whatever is installed
 import interlingua
 from interlingua.corpus import synthetic
 from interlingua.errors import UserError
-from interlingua.layout import VALID
+from interlingua.layout import JOINT, OWN, VALID
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.runs import begin_run, end_run, remember_training_code, resolve_config
 from interlingua.workflow.settings import Settings, slice_name
@@ -48,6 +48,7 @@ wildcard_constraints:
     dataset="|".join(plan.datasets),
     seed=r"[1-9]\d*",
     shard=r"\d+",
+    vocabulary=f"{OWN}|{JOINT}",
 
 
 def command(arguments):
@@ -120,9 +121,20 @@ def base_model():
     return [Path(experiment.base_model, "model.json")] if experiment.base_model else []
 
 
-def training_arrays(wildcards):
-    names = ("ids", "offsets", "tags") if plan.has_head(wildcards.variant) else ("ids", "offsets")
-    return [layout.array(lang, name) for lang in plan.languages for name in names]
+def vocabularies(vocabulary, languages):
+    own = layout.using(vocabulary)
+    return [file(lang) for lang in languages for file in (own.truecaser, own.subwords)]
+
+
+def arrays(variants, *names):
+    layouts = [layout.using(plan.variants[variant].model.vocabulary) for variant in variants]
+    return [own.array(lang, name) for own in layouts for lang in plan.languages for name in names]
+
+
+def prepared(wildcards):
+    variant = wildcards.variant
+    names = ("ids", "offsets", "tags") if plan.has_head(variant) else ("ids", "offsets")
+    return [*arrays([variant], *names), *vocabularies(plan.variants[variant].model.vocabulary, plan.languages)]
 
 
 def translations(variant, seed, dataset, suffixes=("txt", "tok")):

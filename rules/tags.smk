@@ -64,12 +64,12 @@ rule align_tags:
     input:
         settings=layout.settings("align_tags"),
         shards=[layout.word_tags("{lang}", f"shard{shard}") for shard in range(experiment.tagger.shards)],
-        ids=layout.array("{lang}", "ids"),
-        subwords=layout.subwords("{lang}"),
+        ids=layout.using("{vocabulary}").array("{lang}", "ids"),
+        subwords=layout.using("{vocabulary}").subwords("{lang}"),
     output:
-        layout.array("{lang}", "tags"),
+        layout.using("{vocabulary}").array("{lang}", "tags"),
     log:
-        layout.log("align_tags/{lang}"),
+        layout.log("align_tags/{vocabulary}.{lang}"),
     priority: 2
     conda:
         ENVIRONMENT
@@ -77,7 +77,7 @@ rule align_tags:
         mem_mb=4000,
         runtime=20,
     shell:
-        step("lang")
+        step("lang", "vocabulary")
 
 
 rule tag_references:

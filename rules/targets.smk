@@ -13,12 +13,12 @@ rule corpus:
 
 rule arrays:
     input:
-        [layout.array(lang, "ids") for lang in plan.languages],
+        arrays(plan.variants, "ids"),
 
 
 rule tags:
     input:
-        [layout.array(lang, "tags") for lang in plan.languages],
+        arrays(plan.variants, "tags"),
 
 
 rule models:

@@ -29,8 +29,7 @@ rule vocabulary:
         pairs=layout.pairs,
         base=base_model(),
     output:
-        layout.truecaser("{lang}"),
-        layout.subwords("{lang}"),
+        vocabularies(OWN, ["{lang}"]),
     log:
         layout.log("vocabulary/{lang}"),
     priority: 2
@@ -43,17 +42,37 @@ rule vocabulary:
         step("lang")
 
 
+rule joint_vocabulary:
+    """One BPE model for all languages, with their target tags: for `universal` and `rnn`."""
+    input:
+        settings=layout.settings("joint_vocabulary"),
+        tokens=[layout.tokens(lang) for lang in plan.languages],
+        pairs=layout.pairs,
+    output:
+        vocabularies(JOINT, plan.languages),
+    log:
+        layout.log("joint_vocabulary"),
+    priority: 2
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=8000,
+        runtime=120,
+    shell:
+        step()
+
+
 rule binarize:
     """Subword ids, in arrays that training maps into memory."""
     input:
         settings=layout.settings("binarize"),
         tokens=layout.tokens("{lang}"),
-        vocabulary=rules.vocabulary.output,
+        vocabulary=vocabularies("{vocabulary}", ["{lang}"]),
     output:
-        layout.array("{lang}", "ids"),
-        layout.array("{lang}", "offsets"),
+        layout.using("{vocabulary}").array("{lang}", "ids"),
+        layout.using("{vocabulary}").array("{lang}", "offsets"),
     log:
-        layout.log("binarize/{lang}"),
+        layout.log("binarize/{vocabulary}.{lang}"),
     priority: 2
     conda:
         ENVIRONMENT
@@ -61,4 +80,4 @@ rule binarize:
         mem_mb=4000,
         runtime=60,
     shell:
-        step("lang")
+        step("lang", "vocabulary")

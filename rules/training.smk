@@ -6,9 +6,8 @@ rule train:
     """Train or resume one variant, or find its finished model again."""
     input:
         settings=layout.settings("train.{variant}"),
-        arrays=training_arrays,
+        prepared=prepared,
         pairs=layout.pairs,
-        vocabularies=[file(lang) for lang in plan.languages for file in (layout.truecaser, layout.subwords)],
         base=base_model(),
     output:
         directory(layout.model("{variant}", "{seed}")),

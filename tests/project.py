@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -61,11 +62,14 @@ class Project:
         """Up to the arrays. A stand-in for the tagger gives each subword a tag that follows from its id."""
         self.step("make_sets")
         self.step("clean")
-        for lang in self.plan.languages:
-            for name in ("tokenize", "vocabulary", "binarize"):
-                self.step(name, lang=lang)
-            ids = np.load(self.layout.array(lang, "ids"))
-            save_array(self.layout.array(lang, "tags"), np.where(ids == 2, -1, (ids % 17).astype(int)).astype(np.int8))
+        for name, lang in product(("tokenize", "vocabulary"), self.plan.languages):
+            self.step(name, lang=lang)
+        self.step("joint_vocabulary")
+        for vocabulary, lang in product(("own", "joint"), self.plan.languages):
+            self.step("binarize", lang=lang, vocabulary=vocabulary)
+            layout = self.layout.using(vocabulary)
+            ids = np.load(layout.array(lang, "ids"))
+            save_array(layout.array(lang, "tags"), np.where(ids == 2, -1, (ids % 17).astype(int)).astype(np.int8))
         return self
 
     def train(self, variant="baseline", seed=1):

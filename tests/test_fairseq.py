@@ -8,7 +8,6 @@ from itertools import permutations
 import numpy as np
 import psutil
 import pytest
-import torch
 from cluster import wait_for
 from project import ROOT, Project
 
@@ -83,7 +82,7 @@ def test_loss_gradients_and_five_updates_are_fairseqs(real, tmp_path, variant):
 
     trainer = build_trainer(task, Job(1, 0, project.plan.config.compute), "cpu")
     assert weights.keys() == trainer.weights.masters.keys()
-    trainer.weights.restore({name: torch.from_numpy(weight) for name, weight in weights.items()})
+    trainer.weights.restore(weights)
     losses = []
     for number, batches in enumerate(updates, 1):
         statistics, _ = trainer.update(trainer.prepare(batches, dict.fromkeys(task.directions, "n-n")), number)

@@ -12,8 +12,8 @@ from sacrebleu import corpus_bleu
 from interlingua import load
 from interlingua.errors import UserError
 from interlingua.files import read_lines
-from interlingua.inference.encode import Encoder
-from interlingua.inference.translate import MAX_PART_TOKENS, split_long
+from interlingua.inference.encode import load_system
+from interlingua.inference.sentences import MAX_PART_TOKENS, split_long
 from interlingua.model.packing import Packing
 from interlingua.symbols import EOS
 
@@ -36,7 +36,7 @@ def test_the_toy_task_is_learnt(model, prepared):
 
 
 def test_ctranslate2_decodes_the_model_that_torch_trained(model):
-    english, german = (Encoder(model.folder, lang, "cpu").language for lang in ("en", "de"))
+    english, german = map(load_system(model.folder, ["en", "de"], "cpu").language, ("en", "de"))
     ids, written = model.pipeline("en").subwords.encode(model.pipeline("en").tokens(LINES[0])), [EOS]
     source = Packing([np.array([len(ids)])], torch.device("cpu"))
     memory = english.encode(source.fill(np.array(ids)), source)

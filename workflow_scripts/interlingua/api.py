@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -13,12 +13,14 @@ import numpy as np
 
 from interlingua.errors import UserError
 from interlingua.files import chunks
+from interlingua.inference.sentences import split_long
 from interlingua.model.folder import ModelFolder
 from interlingua.symbols import UPOS
 from interlingua.text.moses import plain
 from interlingua.text.pipeline import Pipeline
 
 if TYPE_CHECKING:
+    from interlingua.inference.beam import RecurrentTranslator
     from interlingua.inference.encode import Encoder, Encoding
     from interlingua.inference.translate import Translator
 
@@ -49,8 +51,6 @@ class Model:
         self, lines: Iterable[str], source: str, target: str, *, beam: int = 5, length_penalty: float = 1.0
     ) -> list[str]:
         """Raw lines in; the decoder's own tokenised, truecased text out."""
-        from interlingua.inference.translate import split_long
-
         if beam < 1:
             raise UserError(f"the beam must be at least 1, not {beam}")
         source, target = self._trained(source, "encoder"), self._trained(target, "decoder")
@@ -65,9 +65,7 @@ class Model:
         """[lines, width] in float32: each line's mean encoder state. A blank line gives zeros."""
         lang = self._trained(lang, "encoder")
         pipeline, encoder = self.pipeline(lang), self._encoders(lang)
-        blocks = [
-            encoder(list(map(pipeline.ids, chunk)), None).sentences for chunk in chunks(_lines(lines), LINES_AT_A_TIME)
-        ]
+        blocks = [encoder(list(map(pipeline.ids, chunk))).sentences for chunk in chunks(_lines(lines), LINES_AT_A_TIME)]
         return np.concatenate([np.empty((0, self.folder.shape.width), np.float32), *blocks])
 
     def encode(self, lines: Iterable[str], lang: str) -> tuple[list[list[str]], Encoding]:
@@ -90,13 +88,20 @@ class Model:
             tagged += [[(word, UPOS[next(tags)]) for word in words] for words in sentences]
         return tagged
 
-    def decoder_layers(self, lines: Iterable[str], translations: Iterable[str], source: str, target: str) -> np.ndarray:
-        """[layers, lines, width]: each decoder layer's mean state while it reads the given translations."""
-        from interlingua.inference.decoder_layers import decoder_layers
+    def decoder_layers(
+        self, lines: Iterable[str], lang: str, translations: Mapping[str, Iterable[str]]
+    ) -> dict[str, np.ndarray]:
+        """For each target language [layers, lines, width]: each decoder layer's mean state on the translations."""
+        from interlingua.inference.decoder_layers import Target, decoder_layers
 
-        source, target = self._trained(source, "encoder"), self._trained(target, "decoder")
-        pairs = zip(map(self.pipeline(source).ids, lines), map(self.pipeline(target).ids, translations), strict=True)
-        return decoder_layers(self._encoders(source).language, self._encoders(target).language, list(pairs))
+        sentences, targets = list(map(self.pipeline(lang).ids, _lines(lines))), []
+        for name, texts in translations.items():
+            target = self._trained(name, "decoder")
+            if len(ids := list(map(self.pipeline(target).ids, _lines(texts)))) != len(sentences):
+                raise UserError(f"{len(ids)} '{name}' translations for {len(sentences)} lines")
+            targets.append(Target(self._encoders(target).language, self.folder.starts[target], ids))
+        layers = decoder_layers(self._encoders(self._trained(lang, "encoder")).language, sentences, targets)
+        return dict(zip(translations, layers, strict=True))
 
     def pipeline(self, lang: str) -> Pipeline:
         """A language's tokeniser, truecaser and subword model."""
@@ -118,13 +123,17 @@ class Model:
     def _load_encoder(self, lang: str) -> Encoder:
         import torch
 
-        from interlingua.inference.encode import Encoder
+        from interlingua.inference.encode import Encoder, load_system
 
         if self._threads:
             torch.set_num_threads(self._threads)
-        return Encoder(self.folder, lang, self._device)
+        return Encoder(load_system(self.folder, [lang], self._device), lang)
 
-    def _load_translator(self, source: str, target: str) -> Translator:
+    def _load_translator(self, source: str, target: str) -> Translator | RecurrentTranslator:
+        if self.folder.shape.family == "rnn":
+            from interlingua.inference.beam import RecurrentTranslator
+
+            return RecurrentTranslator(self._encoders(source).language, self.folder.starts[target])
         from interlingua.inference.translate import Translator
 
         return Translator(self.folder, source, target, self._threads or min(8, os.cpu_count() or 1))

@@ -1,8 +1,7 @@
 """The experiment's settings. config.yaml gives the values and explains them; unknown keys are errors.
 
-Of the settings that shape results, only optional features have defaults, which mean "off".
- Trainings are named by
-their settings without those, so a new option never makes a stored training look different.
+Of the settings that shape results, only optional features have defaults, which mean "off". Trainings are
+named by their settings without those, so a new option never makes a stored training look different.
 """
 
 import difflib
@@ -27,6 +26,7 @@ from pydantic import (
 )
 
 from interlingua.errors import UserError
+from interlingua.layout import JOINT, OWN
 
 Lang = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]+$", to_lower=True)]
 Direction = Annotated[str, StringConstraints(pattern=r"^\w+-\w+$", to_lower=True)]
@@ -106,6 +106,20 @@ class Architecture(Section):
     dropout: Fraction
     tie_output: bool = False
     pos_head: Literal["none", "individual", "shared"] = "none"
+    family: Literal["specific", "universal", "rnn"] = "specific"
+
+    @property
+    def joint(self) -> bool:
+        """Whether all languages have one encoder, one decoder and one vocabulary."""
+        return self.family != "specific"
+
+    @property
+    def vocabulary(self) -> str:
+        return JOINT if self.joint else OWN
+
+    def owner(self, lang: str) -> str:
+        """The name under which a language's modules are stored."""
+        return JOINT if self.joint else lang
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -190,6 +204,7 @@ class Compute(Section):
     pass_tokens: PositiveInt | None = None
     compile: bool | Literal["auto"] = "auto"
     save_every_minutes: NonNegativeFloat = 15
+    snapshots: bool = True
     fairseq_python: str = ".peers/fairseq/bin/python"
 
 
@@ -205,6 +220,7 @@ class Config(Section):
     reserve: NonNegativeInt
     cleaning: Cleaning
     vocabulary: Annotated[int, Field(ge=300)]
+    joint_vocabulary: Annotated[int, Field(ge=300)]
     tagger: Tagger
     engine: Literal["torch", "fairseq"]
     model: Architecture

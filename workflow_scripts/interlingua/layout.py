@@ -4,12 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 VALID = "valid"
+OWN, JOINT = "own", "joint"  # a vocabulary for each language, or one for all
 Seed = int | str  # a number in steps, a wildcard in rules
 
 
 @dataclass(frozen=True)
 class Layout:
     root: Path
+    vocabulary: str = OWN
+
+    def using(self, vocabulary: str) -> "Layout":
+        """The same layout, with the subwords and arrays of another vocabulary."""
+        return Layout(self.root, vocabulary)
 
     def settings(self, name: str) -> Path:
         return self.root / "settings" / f"{name}.json"
@@ -49,13 +55,13 @@ class Layout:
         return self.root / "text" / f"tokens.{lang}"
 
     def truecaser(self, lang: str) -> Path:
-        return self.root / "text" / truecaser_name(lang)
+        return self.root / "text" / self.vocabulary / truecaser_name(lang)
 
     def subwords(self, lang: str) -> Path:
-        return self.root / "text" / subwords_name(lang)
+        return self.root / "text" / self.vocabulary / subwords_name(lang)
 
     def array(self, lang: str, name: str) -> Path:
-        return self.root / "arrays" / f"{lang}.{name}.npy"
+        return self.root / "arrays" / self.vocabulary / f"{lang}.{name}.npy"
 
     def tagger(self, lang: str) -> Path:
         return self.root / "taggers" / f"{lang}.pt"

@@ -41,11 +41,17 @@ def project(
     )
 
     model = Model(layout.model(variant, seed), threads=job.threads)
+    states = {
+        source: model.decoder_layers(
+            texts[source], source, {target: texts[target] for target in lines if f"{source}-{target}" in directions}
+        )
+        for source in languages
+    }
     with atomic(layout.decodings(variant)) as folder:
         folder.mkdir()
         for target in lines:
-            if sources := [lang for lang in languages if f"{lang}-{target}" in directions]:
-                for layer, content in enumerate(_decoder_maps(model, sources, target, texts, settings), 1):
+            if by_source := {source: own[target] for source, own in states.items() if target in own}:
+                for layer, content in enumerate(_decoder_maps(by_source, target, texts, settings), 1):
                     write_json(
                         folder / f"decodings_{target}_layer{layer}.json", {"type": "UMAP", "content": content}, None
                     )
@@ -81,11 +87,10 @@ def _encoder_maps(
 
 
 def _decoder_maps(
-    model: Model, sources: list[str], target: str, texts: Texts, settings: Umap
+    sources: Mapping[str, np.ndarray], target: str, texts: Texts, settings: Umap
 ) -> Iterator[list[dict[str, Any]]]:
     """For each layer of one decoder, as it reads the references after each source language's encoder."""
-    states = [model.decoder_layers(texts[source], texts[target], source, target) for source in sources]
-    for layer in np.stack(states, axis=2):  # [sentences, sources, width]
+    for layer in np.stack(list(sources.values()), axis=2):  # [sentences, sources, width]
         points = iter(to_plane(layer.reshape(-1, layer.shape[2]), settings))
         yield [{source + target: [texts[source][row], next(points)] for source in sources} for row in range(len(layer))]
 

@@ -2,33 +2,43 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from interlingua.files import chunks
-from interlingua.model.packing import Packing, mean_pool
+from interlingua.model.packing import Packing, decoder_inputs, mean_pool
 from interlingua.model.system import Language
 
 BATCH_SENTENCES = 32
 
 
-def decoder_layers(source: Language, target: Language, pairs: Sequence[tuple[list[int], list[int]]]) -> np.ndarray:
-    """[layers, pairs, width]: each layer's output, averaged over the translation's positions."""
-    device, blocks = target.embedding.weight.device, []
+class Target(NamedTuple):
+    language: Language
+    start: int
+    translations: Sequence[list[int]]
+
+
+def decoder_layers(source: Language, sentences: Sequence[list[int]], targets: Sequence[Target]) -> np.ndarray:
+    """[targets, layers, sentences, width]: each layer's output, averaged over the translation's positions."""
+    device, shape = source.embedding.weight.device, source.shape
+    result = np.zeros((len(targets), shape.decoder_layers, len(sentences), shape.width), np.float32)
+    for first in range(0, len(sentences), BATCH_SENTENCES):
+        rows = slice(first, first + BATCH_SENTENCES)
+        reading = Packing([np.array(list(map(len, sentences[rows])))], device)
+        memory = source.encode(reading.fill(np.concatenate(sentences[rows])), reading)
+        for own, target in zip(result, targets, strict=True):
+            own[:, rows] = _pooled_layers(target, rows, memory, reading).cpu().numpy()
+    return result
+
+
+def _pooled_layers(target: Target, rows: slice, memory: torch.Tensor, reading: Packing) -> torch.Tensor:
+    lengths = np.array(list(map(len, target.translations[rows])))
+    writing = Packing([lengths], reading.device)
+    inputs = decoder_inputs(np.concatenate(target.translations[rows]), target.start)
     outputs: list[torch.Tensor] = []
     with ExitStack() as hooks:
-        for layer in target.decoder.layers:
+        for layer in target.language.decoder.layers:
             hooks.enter_context(layer.register_forward_hook(lambda _, __, output: outputs.append(output)))
-        for batch in chunks(pairs, BATCH_SENTENCES):
-            read, written = zip(*batch, strict=True)
-            lengths = np.array([len(ids) for ids in written])
-            reading, writing = Packing([np.array([len(ids) for ids in read])], device), Packing([lengths], device)
-            memory = source.encode(reading.fill(np.concatenate(read)), reading)
-            target.decode(writing.fill(np.roll(np.concatenate(written), 1)), writing, memory, reading)
-            pooled = [
-                mean_pool(output[: writing.tokens], writing.send(torch.from_numpy(lengths))) for output in outputs
-            ]
-            blocks.append(torch.stack(pooled).cpu().numpy())
-            outputs.clear()
-    return np.concatenate(blocks, axis=1)
+        target.language.decode(writing.fill(inputs), writing, memory, reading)
+    return torch.stack([mean_pool(x[: writing.tokens], writing.send(torch.from_numpy(lengths))) for x in outputs])

@@ -6,11 +6,13 @@ from itertools import chain, pairwise
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from interlingua.model.bucketing import batch_bounds
 from interlingua.model.folder import ModelFolder
 from interlingua.model.packing import Packing, mean_pool
 from interlingua.model.system import System
+from interlingua.symbols import EOS
 
 BATCH_TOKENS = {"cpu": 2_000, "cuda": 30_000}
 
@@ -24,33 +26,57 @@ class Encoding:
     tags: np.ndarray | None  # [words], if the model has a head
 
 
-class Encoder:
-    def __init__(self, folder: ModelFolder, lang: str, device: str) -> None:
-        with torch.random.fork_rng(devices=[]):  # building draws numbers, which the caller must not feel
-            system = System(folder.shape, {lang: folder.vocabularies[lang]})
-        weights = folder.weights(*system.state_dict())
-        system.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()})
-        self.device = torch.device(device)
-        system.to(self.device).eval().requires_grad_(False)
-        self.language, self._head = system.language(lang), system.pos_head(lang)
+def load_system(folder: ModelFolder, languages: Sequence[str], device: str) -> System:
+    """Frozen, and with only these languages' modules."""
+    with torch.random.fork_rng(devices=[]):  # building draws numbers, which the caller must not feel
+        system = System(folder.shape, {lang: folder.vocabularies[lang] for lang in languages})
+    system.starts = folder.starts
+    weights = folder.weights(*system.state_dict())
+    system.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()})
+    return system.to(device).eval().requires_grad_(False)
 
-    def __call__(self, sentences: Sequence[list[int]], starts_word: np.ndarray | None) -> Encoding:
-        """Without `starts_word`, only sentence vectors are kept."""
-        width = self.language.shape.width
-        lengths = np.array([len(ids) for ids in sentences], dtype=np.int64)
-        vectors = np.zeros((len(sentences), width), np.float32)
-        words = [np.empty((0, width), np.float32)] * len(sentences)
+
+class Encoder:
+    def __init__(self, system: System, lang: str) -> None:
+        self.language, self._head = system.language(lang), system.pos_head(lang)
+        self.device = self.language.embedding.weight.device
+
+    @torch.no_grad()
+    def __call__(self, sentences: Sequence[Sequence[int]], starts_word: np.ndarray | None = None) -> Encoding:
+        """Without `starts_word`, only sentence vectors are kept. Equal sentences are encoded once."""
+        numbers: dict[tuple[int, ...], int] = {}
+        rows = [numbers.setdefault(tuple(ids), len(numbers)) for ids in sentences]
+        distinct, width = list(numbers), self.language.shape.width
+        lengths = np.array([len(ids) for ids in distinct], dtype=np.int64)
+        vectors = np.zeros((len(distinct), width), np.float32)
+        words = [vectors[:0]] * len(distinct)
         order = np.argsort(lengths, kind="stable")
         order = order[lengths[order] > 1]
         for start, end in pairwise(batch_bounds(lengths[order], BATCH_TOKENS[self.device.type])):
             batch = order[start:end]
             packing = Packing([lengths[batch]], self.device)
-            ids = np.fromiter(chain.from_iterable(sentences[index] for index in batch), np.int64)
+            ids = np.fromiter(chain.from_iterable(distinct[index] for index in batch), np.int64)
             states = self.language.encode(packing.fill(ids), packing)[: packing.tokens]
             vectors[batch] = mean_pool(states, packing.send(torch.from_numpy(lengths[batch]))).cpu().numpy()
             if starts_word is not None:
                 for index, own in zip(batch, np.split(states.cpu().numpy(), np.cumsum(lengths[batch])), strict=False):
-                    words[index] = own[starts_word[sentences[index]]]
-        word_states = np.concatenate([vectors[:0], *words])
+                    words[index] = own[starts_word[list(distinct[index])]]
+        if starts_word is None:
+            return Encoding(vectors[rows], vectors[:0], None)
+        word_states = np.concatenate([vectors[:0], *(words[row] for row in rows)])
         tags = self._head(torch.from_numpy(word_states).to(self.device)).argmax(1).cpu().numpy() if self._head else None
-        return Encoding(vectors, word_states, tags)
+        return Encoding(vectors[rows], word_states, tags)
+
+    def bags(self, sentences: Sequence[Sequence[int]]) -> np.ndarray:
+        """[sentences, width]: the mean of the subwords' embeddings, with no context.
+
+        Separate tables share no space, so there a subword's embedding is what the encoder makes of it alone.
+        """
+        lengths = torch.tensor([len(ids) - 1 for ids in sentences], dtype=torch.int64)
+        flat = np.fromiter(chain.from_iterable(ids[:-1] for ids in sentences), np.int64)
+        pieces, rows = np.unique(flat, return_inverse=True)
+        if self.language.shape.joint:
+            table = self.language.embedding.weight.detach().cpu()[pieces]
+        else:
+            table = torch.from_numpy(self([(piece, EOS) for piece in pieces.tolist()]).sentences)
+        return functional.embedding_bag(torch.from_numpy(rows), table, lengths.cumsum(0) - lengths).numpy()

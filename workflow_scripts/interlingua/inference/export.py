@@ -22,7 +22,7 @@ def export(folder: ModelFolder, source: str, target: str, positions: int, output
     """Tokens are named by their ids, so that no subword can be taken for a special symbol."""
     shape = folder.shape
     spec = TransformerSpec.from_config((shape.encoder_layers, shape.decoder_layers), shape.heads, pre_norm=True)
-    encoder, decoder = f"languages.{source}.", f"languages.{target}."
+    encoder, decoder = f"languages.{shape.owner(source)}.", f"languages.{shape.owner(target)}."
     weights = folder.weights(f"{encoder}e", f"{decoder}embedding", f"{decoder}decoder", f"{decoder}output")
 
     def linear(part: Any, name: str) -> None:
@@ -54,7 +54,7 @@ def export(folder: ModelFolder, source: str, target: str, positions: int, output
     spec.register_source_vocabulary(list(map(str, range(folder.vocabularies[source]))))
     spec.register_target_vocabulary(list(map(str, range(folder.vocabularies[target]))))
     spec.config.bos_token, spec.config.eos_token, spec.config.unk_token = str(BOS), str(EOS), str(UNK)
-    spec.config.decoder_start_token = str(EOS)
+    spec.config.decoder_start_token = str(folder.starts[target])
     spec.config.layer_norm_epsilon = 1e-5
     spec.validate()
     spec.optimize()

@@ -14,6 +14,7 @@ from interlingua.config import Architecture, validate
 from interlingua.errors import UserError
 from interlingua.files import atomic, check_format, read_json, write_json
 from interlingua.layout import subwords_name, truecaser_name
+from interlingua.symbols import start_symbols
 
 FORMAT = 1
 DESCRIPTION = "model.json"
@@ -36,15 +37,20 @@ class ModelFolder:
         except (KeyError, TypeError) as error:
             raise UserError(f"{path / DESCRIPTION}: damaged (cannot read {error})") from None
 
+    @property
+    def starts(self) -> dict[str, int]:
+        return start_symbols(self.vocabularies, self.shape.joint)
+
     def verify(self) -> None:
         for name, checksum in self._checksums.items():
             if not (self.path / name).is_file() or _crc32(self.path / name) != checksum:
                 raise UserError(f"{self.path / name} is missing or damaged; copy the model folder again")
 
     def weights(self, *prefixes: str) -> dict[str, np.ndarray]:
-        """The tensors whose names start with any of `prefixes`."""
+        """The tensors whose names start with any of `prefixes`, in float32."""
         with safe_open(self.path / WEIGHTS, "numpy") as file:
-            return {name: file.get_tensor(name) for name in file.keys() if name.startswith(prefixes)}  # noqa: SIM118
+            names = [name for name in file.keys() if name.startswith(prefixes)]  # noqa: SIM118
+            return {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
 
 
 def write_model(
@@ -66,7 +72,9 @@ def write_model(
         content = {
             "format": FORMAT,
             "model": shape.model_dump(),
-            "vocabularies": {lang: len(weights[f"languages.{lang}.embedding.weight"]) for lang in text_folders},
+            "vocabularies": {
+                lang: len(weights[f"languages.{shape.owner(lang)}.embedding.weight"]) for lang in text_folders
+            },
             "directions": list(directions),
             "crc32": {file.name: _crc32(file) for file in sorted(folder.iterdir())},
             "training": training,

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from interlingua.symbols import PAD
+from interlingua.symbols import EOS, PAD
 
 # Matrix kernels are built for each shape; rounding the row count lets them be reused.
 ROW_MULTIPLE = 64
@@ -30,7 +30,7 @@ class Packing:
     def __init__(self, groups: Sequence[np.ndarray], device: torch.device) -> None:
         lengths = np.concatenate(groups)
         starts = np.cumsum(lengths) - lengths
-        self.device = device
+        self.groups, self.device = groups, device
         self.tokens = int(lengths.sum())
         self.rows = (self.tokens // ROW_MULTIPLE + 1) * ROW_MULTIPLE
         self.shapes = [(len(group), int(group.max())) for group in groups]
@@ -116,3 +116,9 @@ def _gather(source: Tensor, index: Tensor, first_filler: int | None) -> Tensor:
 def mean_pool(states: Tensor, lengths: Tensor) -> Tensor:
     """[tokens, width] -> [sentences, width], in float32."""
     return torch.segment_reduce(states.float(), "mean", lengths=lengths, unsafe=True)
+
+
+def decoder_inputs(ids: np.ndarray, start: int) -> np.ndarray:
+    """The token before each of `ids`, which are whole sentences end to end."""
+    previous = np.roll(ids, 1)
+    return np.where(previous == EOS, start, previous)

@@ -12,24 +12,27 @@ from torch import Tensor, nn
 from interlingua.model.kernels import dropout
 from interlingua.model.packing import Packing
 from interlingua.model.positions import sinusoids
+from interlingua.model.recurrent import RecurrentDecoderLayer, RecurrentEncoderLayer
 from interlingua.model.transformer import DecoderLayer, EncoderLayer, Stack
-from interlingua.symbols import UPOS
+from interlingua.symbols import UPOS, start_symbols
 
 if TYPE_CHECKING:
     from interlingua.config import Architecture
 
 SHARED = "shared"
+TRANSFORMER, RECURRENT = (EncoderLayer, DecoderLayer), (RecurrentEncoderLayer, RecurrentDecoderLayer)
 
 
 class Language(nn.Module):
-    """All that belongs to one language. Its encoder and decoder read one embedding table."""
+    """All that belongs to one language, or in a joint model to all. Its encoder and decoder read one embedding table."""
 
     def __init__(self, shape: Architecture, vocabulary: int) -> None:
         super().__init__()
         self.shape = shape
         self.embedding = nn.Embedding(vocabulary, shape.width)
-        self.encoder = Stack([EncoderLayer(shape) for _ in range(shape.encoder_layers)], shape.width)
-        self.decoder = Stack([DecoderLayer(shape) for _ in range(shape.decoder_layers)], shape.width)
+        reading, writing = RECURRENT if shape.family == "rnn" else TRANSFORMER
+        self.encoder = Stack([reading(shape) for _ in range(shape.encoder_layers)], shape.width)
+        self.decoder = Stack([writing(shape) for _ in range(shape.decoder_layers)], shape.width)
         self.output = None if shape.tie_output else nn.Linear(shape.width, vocabulary, bias=False)
         for table in (self.embedding, self.output):
             if table is not None:
@@ -45,13 +48,19 @@ class Language(nn.Module):
     def decode(self, previous_ids: Tensor, packing: Packing, memory: Tensor, source: Packing) -> Tensor:
         return self.decoder(self._embed(previous_ids, packing), packing, memory, source)
 
+    def look_up(self, ids: Tensor) -> Tensor:
+        return self.embedding(ids) * self.shape.width**0.5
+
     def _embed(self, ids: Tensor, packing: Packing) -> Tensor:
-        table = _position_table(1 << packing.longest.bit_length(), self.shape.width, packing.device)
-        x = table.index_select(0, packing.send(packing.positions))
-        x = x.add_(self.embedding(packing.send(ids)), alpha=self.shape.width**0.5)
-        # The table stays in float32; the layers set the precision of the rest.
-        dtype = cast(EncoderLayer, self.encoder.layers[0]).feed_forward.entry.linear.weight.dtype
-        return dropout(x.to(dtype), self.shape.dropout if self.training else 0.0)
+        if self.shape.family == "rnn":
+            x = self.look_up(packing.send(ids))
+        else:
+            table = _position_table(1 << packing.longest.bit_length(), self.shape.width, packing.device)
+            x = table.index_select(0, packing.send(packing.positions))
+            x = x.add_(self.embedding(packing.send(ids)), alpha=self.shape.width**0.5)
+            # The table stays in float32; the layers set the precision of the rest.
+            x = x.to(cast(EncoderLayer, self.encoder.layers[0]).feed_forward.entry.linear.weight.dtype)
+        return dropout(x, self.shape.dropout if self.training else 0.0)
 
 
 @cache
@@ -63,13 +72,15 @@ class System(nn.Module):
     def __init__(self, shape: Architecture, vocabularies: Mapping[str, int]) -> None:
         super().__init__()
         self.shape = shape
-        self.languages = nn.ModuleDict({lang: Language(shape, size) for lang, size in vocabularies.items()})
+        self.starts = start_symbols(vocabularies, shape.joint)
+        sizes = {shape.owner(lang): size for lang, size in vocabularies.items()}
+        self.languages = nn.ModuleDict({owner: Language(shape, size) for owner, size in sizes.items()})
         # Heads come last, so that variants with one seed start from the same translation weights.
         owners = {"none": [], "individual": list(vocabularies), SHARED: [SHARED]}[shape.pos_head]
         self.pos_heads = nn.ModuleDict({owner: nn.Linear(shape.width, len(UPOS)) for owner in owners})
 
     def language(self, lang: str) -> Language:
-        return cast(Language, self.languages[lang])
+        return cast(Language, self.languages[self.shape.owner(lang)])
 
     def pos_head(self, lang: str) -> nn.Module | None:
         if self.shape.pos_head == "none":

@@ -2,6 +2,7 @@
 
 import logging
 from array import array
+from collections import Counter
 from itertools import islice
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from interlingua.errors import UserError
 from interlingua.files import atomic, read_json, read_lines, write_json
-from interlingua.layout import Layout
+from interlingua.layout import JOINT, Layout, subwords_name, truecaser_name
 from interlingua.symbols import EOS, NO_TAG
 from interlingua.text.subwords import Subwords, learn_subwords
 from interlingua.text.truecase import Truecaser, learn_truecaser
@@ -19,19 +20,34 @@ log = logging.getLogger(__name__)
 
 def vocabulary(layout: Layout, lang: str, size: int, base_model: Path | None) -> None:
     """Learn the truecaser and the subwords from training text alone, or keep the base model's."""
-    truecaser_path, subwords_path = layout.truecaser(lang), layout.subwords(lang)
-    if base_model and (base_model / subwords_path.name).exists():
-        forms, model = read_json(base_model / truecaser_path.name), (base_model / subwords_path.name).read_bytes()
+    if base_model and (inherited := base_model / subwords_name(lang)).exists():
+        _write_vocabulary(layout, lang, read_json(base_model / truecaser_name(lang)), inherited.read_bytes())
     else:
-        valid_rows = int(np.load(layout.pairs)["valid_rows"])
-        truecaser, counts = learn_truecaser(islice(read_lines(layout.tokens(lang)), valid_rows, None))
-        forms, model = truecaser.forms, learn_subwords(counts, size)
-    write_json(truecaser_path, forms, indent=None)
-    with atomic(subwords_path) as partial:
+        truecaser, counts = _learn_truecaser(layout, lang)
+        _write_vocabulary(layout, lang, truecaser.forms, learn_subwords(counts, size))
+
+
+def joint_vocabulary(layout: Layout, languages: list[str], size: int) -> None:
+    """Each language gets a copy of the one subword model, so that nothing downstream knows the difference."""
+    learnt = {lang: _learn_truecaser(layout, lang) for lang in languages}
+    model = learn_subwords(sum((counts for _, counts in learnt.values()), Counter()), size, languages)
+    for lang, (truecaser, _) in learnt.items():
+        _write_vocabulary(layout.using(JOINT), lang, truecaser.forms, model)
+
+
+def _learn_truecaser(layout: Layout, lang: str) -> tuple[Truecaser, Counter[str]]:
+    valid_rows = int(np.load(layout.pairs)["valid_rows"])
+    return learn_truecaser(islice(read_lines(layout.tokens(lang)), valid_rows, None))
+
+
+def _write_vocabulary(layout: Layout, lang: str, forms: list[str], model: bytes) -> None:
+    write_json(layout.truecaser(lang), forms, indent=None)
+    with atomic(layout.subwords(lang)) as partial:
         partial.write_bytes(model)
 
 
-def binarize(layout: Layout, lang: str) -> None:
+def binarize(layout: Layout, lang: str, vocabulary: str) -> None:
+    layout = layout.using(vocabulary)
     truecase, subwords = Truecaser(read_json(layout.truecaser(lang))), Subwords(layout.subwords(lang).read_bytes())
     ids, offsets = array("H" if len(subwords) <= 2**16 else "i"), array("q", [0])
     for line in read_lines(layout.tokens(lang)):
@@ -42,7 +58,8 @@ def binarize(layout: Layout, lang: str) -> None:
     save_array(layout.array(lang, "offsets"), np.asarray(offsets))
 
 
-def align_tags(layout: Layout, lang: str, shards: int) -> None:
+def align_tags(layout: Layout, lang: str, vocabulary: str, shards: int) -> None:
+    layout = layout.using(vocabulary)
     word_tags = np.concatenate([np.load(layout.word_tags(lang, f"shard{shard}")) for shard in range(shards)])
     starts_word = Subwords(layout.subwords(lang).read_bytes()).starts_word
     save_array(layout.array(lang, "tags"), spread_tags(np.load(layout.array(lang, "ids")), starts_word, word_tags))

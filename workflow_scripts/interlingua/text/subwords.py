@@ -18,8 +18,8 @@ _STAND_IN = "\ufdd0"  # a Unicode noncharacter, for a literal ▁ in the text
 _RESTORED = {ord(_STAND_IN): WORD_START, **dict.fromkeys(range(32), " ")}
 
 
-def learn_subwords(word_counts: Mapping[str, int], size: int) -> bytes:
-    """A model of at most `size` pieces; fewer if the text has too few words."""
+def learn_subwords(word_counts: Mapping[str, int], size: int, targets: Sequence[str] = ()) -> bytes:
+    """A model of at most `size` pieces; fewer if the text has too few words. No text gives a target's tag."""
     model = io.BytesIO()
     rows = (f"{word.replace(WORD_START, _STAND_IN)}\t{count}" for word, count in sorted(word_counts.items()))
     try:
@@ -38,6 +38,7 @@ def learn_subwords(word_counts: Mapping[str, int], size: int) -> bytes:
             pad_id=PAD,
             eos_id=EOS,
             unk_id=UNK,
+            control_symbols=[f"<2{lang}>" for lang in sorted(targets)],
             num_threads=1,  # it is stored in the model, whose bytes must not depend on the machine
             minloglevel=2,
         )

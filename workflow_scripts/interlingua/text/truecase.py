@@ -12,7 +12,7 @@ _FIRST_WORD = re.compile(r"((?:^| [.!?] )(?:[^\w\s]+ )*)(\w\S*)")
 
 class Truecaser:
     def __init__(self, forms: list[str]) -> None:
-        self.forms = forms
+        self.forms = forms  # each word in its usual case, the most frequent first
         self._usual = {form.lower(): form for form in forms}
 
     def usual(self, word: str) -> str:
@@ -34,7 +34,7 @@ def learn_truecaser(lines: Iterable[str]) -> tuple[Truecaser, Counter[str]]:
     usual: dict[str, str] = {}
     for form, _ in counts.most_common():
         usual.setdefault(form.lower(), form)
-    truecaser = Truecaser(sorted(usual.values()))
+    truecaser = Truecaser(list(usual.values()))
     for word, count in first.items():
         counts[truecaser.usual(word)] += count
     return truecaser, counts

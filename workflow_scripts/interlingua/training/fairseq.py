@@ -82,8 +82,8 @@ def _keep(task: Task, state: State, job: Job, device: str, progress: Progress, w
     recipe, rule = task.settings.training, task.settings.stopping
     if stopping.is_due(progress.update, recipe, rule):
         trainer = build_trainer(task, job, device)
-        trainer.weights.restore({name: torch.from_numpy(weight) for name, weight in weights.items()})
-        validate(trainer, task.valid_batches(), state, progress, rule)
+        trainer.weights.restore(weights)
+        validate(trainer, task, state, progress, job.compute)
         del trainer
         torch.cuda.empty_cache()
     state.save({}, progress)

@@ -70,6 +70,8 @@ def has_bf16(device: torch.device) -> bool:
 
 def activation_bytes(shape: Architecture, dtype: torch.dtype) -> int:
     """An upper bound on what a pass keeps for each token: all encoders, and half the decoders."""
+    if shape.family == "rnn":  # float32 gates, and attention's hidden layer for each of up to 64 source tokens
+        return (16 * shape.encoder_layers + (24 + 64) * shape.decoder_layers) * shape.width * 4
     encoder = shape.encoder_layers * (13 * shape.width + shape.feed_forward)
     decoder = shape.decoder_layers * (22 * shape.width + shape.feed_forward)
     return (encoder + decoder // 2) * dtype.itemsize

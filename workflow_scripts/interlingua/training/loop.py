@@ -3,44 +3,42 @@
 import logging
 import math
 import time
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import torch
 
 from interlingua import provenance
-from interlingua.config import Stopping
+from interlingua.config import Compute
 from interlingua.errors import UserError
 from interlingua.training import freezing, stopping
 from interlingua.training.allocation import Allocation
-from interlingua.training.batches import Batch, Bitext, update_batches
+from interlingua.training.batches import update_batches
 from interlingua.training.monitor import Monitor, log_losses, losses
 from interlingua.training.passes import Pass
-from interlingua.training.state import Progress, State
+from interlingua.training.state import Progress, State, saving
+from interlingua.training.task import Task
 from interlingua.training.update import Trainer
 
 log = logging.getLogger(__name__)
 
 
 class Loop:
-    def __init__(
-        self, trainer: Trainer, bitexts: list[Bitext], valid: list[Batch], state: State, rule: Stopping
-    ) -> None:
-        self.trainer, self.bitexts, self.valid, self.state, self.rule = trainer, bitexts, valid, state, rule
+    def __init__(self, trainer: Trainer, task: Task, state: State, compute: Compute) -> None:
+        self.trainer, self.task, self.state, self.compute = trainer, task, state, compute
+        self.bitexts, self.rule = task.bitexts(), task.settings.stopping
         self.recipe, self.leader = trainer.recipe, trainer.hardware.rank == 0
-        self.monitor = Monitor(state.status, trainer.directions, self.recipe, rule)
+        self.monitor = Monitor(state.status, trainer.directions, self.recipe, self.rule)
         self._inherited = [
             lang for lang, own in trainer.system.languages.items() if not next(own.parameters()).requires_grad
         ]
         self.progress = state.progress()
         if self.progress.update:
-            trainer.weights.restore({name: torch.from_numpy(value) for name, value in state.tensors().items()})
+            trainer.weights.restore(state.tensors())
             log.info("resuming after update %s", self.progress.update)
         self._started = self._saved = time.monotonic()
         self.progress.sittings.append(self._sitting())
 
-    def run(self, allocation: Allocation, save_every_seconds: float) -> bool:
+    def run(self, allocation: Allocation) -> bool:
         """True when the training is finished; False when it saved because the job's time is up."""
         progress, out_of_time, slowest = self.progress, False, 0.0
         with ThreadPoolExecutor(1) as prefetcher:
@@ -52,7 +50,7 @@ class Loop:
                     upcoming = None  # an adaptive schedule may have changed
                 if stopping.is_finished(stopping.seen_under(progress.history, self.recipe, self.rule), self.rule):
                     return True
-                if out_of_time or time.monotonic() - self._saved >= save_every_seconds:
+                if out_of_time or time.monotonic() - self._saved >= 60 * self.compute.save_every_minutes:
                     self._save()
                     allocation.refresh()
                 if out_of_time:
@@ -79,7 +77,7 @@ class Loop:
         self._clock()
         if self.leader:
             self.monitor.report(self.progress)
-        validate(self.trainer, self.valid, self.state, self.progress, self.rule)
+        validate(self.trainer, self.task, self.state, self.progress, self.compute)
         # In this order, the saved state never names a checkpoint that is not on disk.
         self._save()
         if self.leader:
@@ -88,7 +86,7 @@ class Loop:
     def _save(self) -> None:
         self._clock()
         if self.leader and self.progress.update:
-            self.state.save(_arrays(self.trainer.weights.state()), self.progress)
+            self.state.save(self.trainer.weights.state(), self.progress)
         self._saved = time.monotonic()
 
     def _clock(self) -> None:
@@ -109,16 +107,18 @@ class Loop:
         return {**sitting, **provenance.machine(), "seconds": 0.0}
 
 
-def validate(trainer: Trainer, batches: list[Batch], state: State, progress: Progress, rule: Stopping) -> None:
-    """Add a validation to the history, and store the weights if they could become the model."""
-    measured = losses(trainer.measure(batches), trainer.directions, trainer.recipe)
+def validate(trainer: Trainer, task: Task, state: State, progress: Progress, compute: Compute) -> None:
+    """Add a validation to the history, and store the weights if they could become the model or are a snapshot."""
+    measured = losses(trainer.measure(task.valid_batches()), trainer.directions, trainer.recipe)
     if not math.isfinite(measured["summed"]):
         raise UserError(f"update {progress.update}: the validation loss is not finite, so nothing was saved")
     progress.history.append({"update": progress.update, "seconds": progress.seconds, **measured})
     log_losses(f"validation at update {progress.update}", measured)
-    if trainer.hardware.rank == 0 and progress.update in stopping.worth_keeping(progress.history, trainer.recipe, rule):
-        state.save_checkpoint(progress.update, _arrays(trainer.weights.masters))
-
-
-def _arrays(tensors: Mapping[str, torch.Tensor]) -> dict[str, np.ndarray]:
-    return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+    if trainer.hardware.rank:
+        return
+    if progress.update in stopping.worth_keeping(progress.history, trainer.recipe, task.settings.stopping):
+        state.save_checkpoint(progress.update, trainer.weights.arrays())
+    if compute.snapshots and stopping.is_snapshot(progress.update, trainer.recipe):
+        halved = {name: weight.astype("float16") for name, weight in trainer.weights.arrays().items()}
+        with saving(state.snapshot(progress.update)):
+            task.write_model(state.snapshot(progress.update), halved, {"update": progress.update})

@@ -37,5 +37,4 @@ def build_trainer(task: Task, job: Job, device: str) -> Trainer:
 
 def advance(task: Task, state: State, job: Job, device: str, allocation: Allocation) -> bool:
     """True when the training is finished; False when it saved because the job's time is up."""
-    loop = Loop(build_trainer(task, job, device), task.bitexts(), task.valid_batches(), state, task.settings.stopping)
-    return loop.run(allocation, 60 * job.compute.save_every_minutes)
+    return Loop(build_trainer(task, job, device), task, state, job.compute).run(allocation)

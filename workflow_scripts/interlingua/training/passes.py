@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from interlingua.model.packing import Packing
-from interlingua.symbols import EOS, NO_TAG
+from interlingua.model.packing import Packing, decoder_inputs
+from interlingua.symbols import NO_TAG
 from interlingua.training.batches import Batch, Side
 
 Schedule = Mapping[str, str]  # direction -> encoder-decoder code, such as "n-f"
@@ -55,7 +55,9 @@ def split_into_passes(batches: Sequence[Batch], max_tokens: int) -> Iterator[lis
         yield current
 
 
-def lay_out(batches: Sequence[Batch], schedule: Schedule, encode_both: bool, device: torch.device) -> Pass:
+def lay_out(
+    batches: Sequence[Batch], schedule: Schedule, starts: Mapping[str, int], encode_both: bool, device: torch.device
+) -> Pass:
     """`encode_both` also encodes a side from which no direction translates."""
     batches = sorted(batches, key=lambda batch: batch.longest)
     classes = [int(math.log(batch.longest, LENGTH_CLASS)) for batch in batches]
@@ -86,7 +88,7 @@ def lay_out(batches: Sequence[Batch], schedule: Schedule, encode_both: bool, dev
         labels = source = None
         if decodes:
             labels = packing.fill(ids)
-            ids = np.concatenate([[EOS], ids[:-1]])  # each sentence's EOS starts the next one
+            ids = decoder_inputs(ids, starts[lang])
             source = pack(slots, [batches[index].sides[other] for index, other in slots])
         elif tags := [side.tags for side in sides if side.tags is not None]:
             labels = packing.fill(np.where(row_lines == unused_line, NO_TAG, np.concatenate(tags)), NO_TAG)

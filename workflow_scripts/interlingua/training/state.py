@@ -1,7 +1,8 @@
-"""A training's folder: resumable state, candidate checkpoints, and finished models."""
+"""A training's folder: resumable state, candidate checkpoints, snapshots and finished models."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ class Progress:
     update: int = 0
     history: list[Validation] = field(default_factory=list)
     sittings: list[dict[str, Any]] = field(default_factory=list)  # hardware and time of each job
+    position: dict[str, Any] = field(default_factory=dict)  # on-line training's place in its documents
 
     @property
     def seconds(self) -> float:
@@ -48,6 +50,9 @@ class State:
 
     def checkpoint(self, update: int) -> Path:
         return self.folder / "checkpoints" / f"{update}.safetensors"
+
+    def snapshot(self, update: int) -> Path:
+        return self.folder / "snapshots" / str(update)
 
     def progress(self) -> Progress:
         if not self.file.exists():
@@ -97,9 +102,14 @@ def _name(rule: Stopping) -> str:
 
 
 def _save(path: Path, tensors: Mapping[str, np.ndarray], **header: str) -> None:
+    with saving(path), atomic(path) as partial:
+        save_file(dict(tensors), partial, {"format": str(FORMAT), **header})
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[None]:
     try:
-        with atomic(path) as partial:
-            save_file(dict(tensors), partial, {"format": str(FORMAT), **header})
+        yield
     except (SafetensorError, OSError) as error:
         raise UserError(
             f"cannot save {path}: {error}. The last saved state is whole; free some space and run again"

@@ -45,3 +45,9 @@ def worth_keeping(history: Sequence[Validation], recipe: Recipe, rule: Stopping)
         for criterion in CRITERIA
         for update in best_updates(candidates, criterion, recipe.average)
     }
+
+
+def is_snapshot(update: int, recipe: Recipe) -> bool:
+    """At validations 1, 2, 4, 8, ...: a curve's start changes fastest, and a long run fills no disk."""
+    number, rest = divmod(update, recipe.validate_every)
+    return not rest and number.bit_count() == 1

@@ -1,5 +1,6 @@
 """What one training is: its settings and data, and the name that both give it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +11,13 @@ import sentencepiece
 from interlingua.config import Variant, languages_of, pairs_of
 from interlingua.files import fingerprint, sha256
 from interlingua.layout import Layout
-from interlingua.model.folder import WEIGHTS, ModelFolder
+from interlingua.model.folder import WEIGHTS, ModelFolder, write_model
 from interlingua.training.batches import Batch, Bitext, Store
 
 
 @dataclass(frozen=True)
 class Task:
-    layout: Layout
+    layout: Layout  # of the model's vocabulary
     settings: Variant
     directions: list[str]
     seed: int
@@ -56,10 +57,11 @@ class Task:
         }
         return (self.base.vocabularies if self.base else {}) | own
 
-    @property
-    def text_folders(self) -> dict[str, Path]:
-        inherited = dict.fromkeys(self.base.vocabularies, self.base.path) if self.base else {}
-        return inherited | {lang: self.layout.subwords(lang).parent for lang in self.languages}
+    def write_model(self, folder: Path, weights: Mapping[str, np.ndarray], training: Mapping[str, object]) -> None:
+        text_folders = dict.fromkeys(self.base.vocabularies, self.base.path) if self.base else {}
+        text_folders |= {lang: self.layout.subwords(lang).parent for lang in self.languages}
+        directions = [*(self.base.directions if self.base else []), *self.directions]
+        write_model(folder, self.settings.model, weights, text_folders, directions, training)
 
     @cached_property
     def stores(self) -> dict[str, Store]:

@@ -4,32 +4,25 @@ import importlib
 import logging
 import os
 import shutil
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from datetime import timedelta
 from pathlib import Path
 from types import ModuleType
 
 import torch
-from filelock import FileLock, Timeout
-from torch import distributed
 
 from interlingua import provenance
 from interlingua.config import Variant
 from interlingua.files import atomic, write_json
 from interlingua.job import Job
 from interlingua.layout import Layout
-from interlingua.model.folder import ModelFolder, write_model
+from interlingua.model.folder import ModelFolder
 from interlingua.training import native, stopping
 from interlingua.training.allocation import Allocation
+from interlingua.training.processes import leader_says, locked, process_group, restart_under_torchrun
 from interlingua.training.state import State
 from interlingua.training.task import Task
 
 log = logging.getLogger(__name__)
-
-SLOWEST_SAVE = timedelta(hours=1)  # the other processes wait for the one that writes
 
 
 def train(
@@ -46,10 +39,16 @@ def train(
     device = job.device(take_idle_gpu=True)
     processes = job.gpus or job.compute.cpu_processes
     if engine == "torch" and processes > 1 and "RANK" not in os.environ:
-        _restart_under_torchrun(processes)
+        restart_under_torchrun(processes)
     torch.set_num_threads(max(1, job.threads // processes))
 
-    task = Task(layout, settings, directions, seed, ModelFolder(base_model) if base_model else None)
+    task = Task(
+        layout.using(settings.model.vocabulary),
+        settings,
+        directions,
+        seed,
+        ModelFolder(base_model) if base_model else None,
+    )
     state = State(layout.state(variant, seed) / task.identity(engine, code))
     finished = state.finished(settings.stopping)
     allocation = Allocation()
@@ -61,17 +60,17 @@ def train(
         **settings.model_dump(),
         "inputs": task.inputs,
     }
-    with _process_group(device) as leader, _locked(state, leader, allocation):
+    with process_group(device) as leader, locked(state, leader, allocation):
         if leader:
             state.remove_leftovers()
             write_json(
                 state.settings, {**record, "asked": time.time(), "finished": str(finished.relative_to(state.folder))}
             )
-        if _leader_says(finished.exists()):
+        if leader_says(finished.exists()):
             log.info("found the finished model in %s", finished)
         else:
             source = _state_for_rule(state, settings)
-            done = _leader_says(_is_finished(source, settings))
+            done = leader_says(_is_finished(source, settings))
             if not (done or _engine(engine).advance(task, source, job, device, allocation)):
                 allocation.requeue(leader)
             if leader:
@@ -111,60 +110,10 @@ def _write_finished(task: Task, state: State, folder: Path, record: dict[str, ob
     seen, chosen = _course(state, task.settings)
     log.info("finished after %s updates; the model is from update %s", seen[-1]["update"], chosen)
     course = {"chosen_updates": chosen, "history": seen, "sittings": state.progress().sittings}
-    directions = [*(task.base.directions if task.base else []), *task.directions]
-    training = {**record, **course, "software": provenance.software()}
-    write_model(folder, task.settings.model, state.averaged(chosen), task.text_folders, directions, training)
-
-
-def _restart_under_torchrun(processes: int) -> None:
-    torchrun = [
-        "-m",
-        "torch.distributed.run",
-        "--standalone",
-        "--local-addr=127.0.0.1",
-        f"--nproc-per-node={processes}",
-    ]
-    os.execv(sys.executable, [sys.executable, *torchrun, "-m", "interlingua", *sys.argv[1:]])
-
-
-@contextmanager
-def _process_group(device: str) -> Iterator[bool]:
-    """Yields whether this process is the one that writes."""
-    if "RANK" not in os.environ:
-        yield True
-        return
-    distributed.init_process_group("gloo" if device == "cpu" else "cpu:gloo,cuda:nccl", timeout=SLOWEST_SAVE)
-    if distributed.get_rank():
-        logging.disable(logging.INFO)
-    yield distributed.get_rank() == 0
-    distributed.barrier()
-    distributed.destroy_process_group()
-
-
-def _leader_says(answer: bool) -> bool:
-    shared = torch.tensor(answer, dtype=torch.uint8)
-    if distributed.is_initialized():
-        distributed.broadcast(shared, 0)
-    return bool(shared)
-
-
-@contextmanager
-def _locked(state: State, leader: bool, allocation: Allocation) -> Iterator[None]:
-    """A job left over from a killed Snakemake may still be training: wait, then go on from its state."""
-    state.folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(state.lock, timeout=0)
-    with ExitStack() as stack:
-        waiting = False
-        while True:
-            with suppress(Timeout):
-                if leader:
-                    stack.enter_context(lock)
-            if _leader_says(lock.is_locked):
-                break
-            if not waiting:
-                log.info("another job is training in %s; waiting for it to end", state.folder)
-            if _leader_says(allocation.is_ending()):
-                allocation.requeue(leader)
-            waiting = True
-            time.sleep(1)
-        yield
+    snapshots = {
+        validation["update"]: str(path.relative_to(task.layout.root))
+        for validation in seen
+        if (path := state.snapshot(validation["update"])).exists()
+    }
+    training = {**record, **course, "snapshots": snapshots, "software": provenance.software()}
+    task.write_model(folder, state.averaged(chosen), training)

@@ -38,7 +38,9 @@ class Trainer:
         self.system, self.recipe, self.hardware, self.seed = system.to(hardware.device), recipe, hardware, seed
         self.directions = list(directions)
         lines = len(directions) + 1  # the last takes filler rows
-        self.weights = Weights(system, recipe, hardware.dtype, extra=len(STATISTICS) * lines + 1)
+        # A GRU's state would lose too much in bfloat16, so there only the output layer uses it.
+        layers_dtype = torch.float32 if system.shape.family == "rnn" else hardware.dtype
+        self.weights = Weights(system, recipe, layers_dtype, extra=len(STATISTICS) * lines + 1)
         self._statistics = self.weights.extra[:-1].view(len(STATISTICS), lines)
         self._stop_votes = self.weights.extra[-1:]
         self._chunk_loss: ChunkLoss = softmax_residual
@@ -57,7 +59,7 @@ class Trainer:
         hardware = self.hardware
         share = batches[hardware.rank :: hardware.processes]
         return [
-            lay_out(group, schedule, bool(self.recipe.contrastive_weight), hardware.device)
+            lay_out(group, schedule, self.system.starts, bool(self.recipe.contrastive_weight), hardware.device)
             for group in split_into_passes(share, hardware.pass_tokens)
         ]
 
@@ -136,6 +138,7 @@ class Trainer:
         filler = sources[0].new_zeros(call.source.rows - call.source.tokens, sources[0].shape[1])
         with _frozen(language, call.frozen):
             states = language.decode(call.inputs, packing, torch.cat([*sources, filler]), call.source)
+            states = states.to(self.hardware.dtype)
             weight = language.output_weight
             loss, nll, gradient = translation_loss(
                 states,

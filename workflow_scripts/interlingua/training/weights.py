@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -88,21 +89,25 @@ class Weights:
             working, masters = zip(*self._casts, strict=True)
             torch._foreach_copy_(working, masters)
 
-    def state(self) -> dict[str, Tensor]:
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: master.cpu().numpy() for name, master in self.masters.items()}
+
+    def state(self) -> dict[str, np.ndarray]:
         """Weights under their own names; the optimiser's moments under `<name>:<moment>`."""
-        tensors = dict(self.masters)
+        arrays = self.arrays()
         for optimizer in self.optimizers:
             for name, master in self.masters.items():
-                tensors |= {f"{name}:{key}": value for key, value in optimizer.state.get(master, {}).items()}
-        return tensors
+                moments = optimizer.state.get(master, {})
+                arrays |= {f"{name}:{key}": moment.cpu().numpy() for key, moment in moments.items()}
+        return arrays
 
-    def restore(self, tensors: Mapping[str, Tensor]) -> None:
+    def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
         owners = {p: optimizer for optimizer in self.optimizers for p in optimizer.param_groups[0]["params"]}
-        for key, tensor in tensors.items():
+        for key, array in arrays.items():
             name, _, moment = key.partition(":")
             master = self.masters[name]
             if moment:
-                owners[master].state[master][moment] = tensor.to(master.device, copy=True)
+                owners[master].state[master][moment] = torch.from_numpy(array).to(master.device, copy=True)
             else:
-                master.copy_(tensor)
+                master.copy_(torch.from_numpy(array))
         self._refresh()

@@ -19,6 +19,7 @@ def check_training(plan: Plan, variant: str) -> None:
 def _check_fairseq(plan: Plan, variant: str) -> None:
     recipe, compute = plan.variants[variant].training, plan.config.compute
     beyond_fairseq = {
+        "model.family": plan.variants[variant].model.joint,
         "training.optimizer": recipe.optimizer != "adam",
         "training.decay_until": recipe.decay_until,
         "training.contrastive_weight": recipe.contrastive_weight,
@@ -46,6 +47,8 @@ def _check_base_model(plan: Plan, variant: str, path: Path) -> None:
     from interlingua.model.folder import ModelFolder
 
     base, settings = ModelFolder(path), plan.variants[variant]
+    if base.shape.joint:
+        raise UserError("base_model: its vocabulary is joint, so it cannot take another language")
     for key, value in base.shape:
         if key != "dropout" and getattr(settings.model, key) != value:
             raise UserError(f"base_model: its model.{key} is {value}, but {variant} has {getattr(settings.model, key)}")

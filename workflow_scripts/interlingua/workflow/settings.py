@@ -65,6 +65,8 @@ class Settings:
                 return {}
             case ["vocabulary"]:
                 return dict(size=config.vocabulary, base_model=config.base_model)
+            case ["joint_vocabulary"]:
+                return dict(languages=plan.languages, size=config.joint_vocabulary)
             case ["train_tagger", lang]:
                 return dict(treebank=plan.treebank(lang), steps=config.tagger.steps)
             case ["tag", lang]:
@@ -142,7 +144,8 @@ class Settings:
     def lineage(self, name: str) -> str:
         """Names a scoring step's slice together with all those upstream of it."""
         step, variant, *_ = name.split(".")
-        upstream = ["make_sets", "clean", "vocabulary", f"train.{variant}", name]
+        vocabulary = "joint_vocabulary" if self.plan.variants[variant].model.joint else "vocabulary"
+        upstream = ["make_sets", "clean", vocabulary, f"train.{variant}", name]
         if step == "score_bleu":
             upstream.append("translate")
         if self.plan.has_head(variant) or step == "score_pos_probe":
