@@ -14,6 +14,7 @@ include: "rules/text.smk"
 include: "rules/tags.smk"
 include: "rules/training.smk"
 include: "rules/evaluation.smk"
+include: "rules/applications.smk"
 include: "rules/report.smk"
 include: "rules/targets.smk"
 

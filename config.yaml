@@ -110,6 +110,7 @@ compute:
 # ---- Measurements
 
 evaluations: [bleu, pos, pos_probe, retrieval, xnli, gender, umap] # xnli and gender need English
+# Also sts, mining, online and expansion. `snakemake sts` adds one for as long as its scores are on disk.
 
 decoding: {beam: 5, length_penalty: 1.0}
 example_line: 1280 # of the first test set, for tables 3, 5 and 7; the thesis's sentence begins this line
@@ -125,6 +126,42 @@ xnli:
 gender: {file: data/winomt/en.txt, train_rows: 1000, repeats: 5}
 
 umap: {sentences: 500, neighbours: 10, min_dist: 0.005}
+
+# ---- Applications. Each leaves out the tracks, pairs and directions whose languages are not trained.
+
+sts:
+  name: sts2017
+  inputs: data/sts2017/STS.input.{track}.txt
+  gold: data/sts2017/STS.gs.{track}.txt
+  tracks: # a track's name does not give the order of its columns
+    - {name: track1.ar-ar, columns: [ar, ar]}
+    - {name: track2.ar-en, columns: [en, ar]}
+    - {name: track3.es-es, columns: [es, es]}
+    - {name: track4a.es-en, columns: [es, en]}
+    - {name: track4b.es-en, columns: [en, es]}
+    - {name: track5.en-en, columns: [en, en]}
+    - {name: track6.tr-en, columns: [en, tr], scored: 250}
+  encoders: [] # Hugging Face baselines: google-bert/bert-base-multilingual-cased, sentence-transformers/LaBSE
+
+mining:
+  name: bucc
+  pairs: [de-en, fr-en]
+  prefix: data/bucc/{pair}.training # of .de, .en and .gold; null builds a set from the `reserve` rows, with
+  gold: 150 # so many pairs
+  sentences: 5000 # among so many sentences a side
+
+online:
+  languages: [de, en]
+  documents: null # linked documents, such as "wikipedia/*.{lang}"
+  known: null # line-aligned text on which to measure the selection; null takes the validation set
+  recipe: {epochs: 3, batch_tokens: 1000, learning_rate: null} # null is 0.1 / width
+
+expansion:
+  name: muse
+  directions: [de-en, en-de, es-en, en-es, fr-en, en-fr]
+  train: data/muse/{direction}.0-5000.txt
+  test: data/muse/{direction}.5000-6500.txt
+  random_negatives: 3 # for each word, besides its neighbour in rank; the slides have 0
 
 # ---- Sources
 
@@ -207,6 +244,62 @@ downloads:
   - url: https://raw.githubusercontent.com/UniversalDependencies/UD_French-PUD/r2.7/fr_pud-ud-test.conllu
     sha256: 236a008e73b1c4f57b460bb18c0d86046d4cad866d59c79f34ff8a118b0939a1
     files: {data/ud/fr_pud-ud-test.conllu: null}
+  - url: http://ixa2.si.ehu.es/stswiki/images/2/20/Sts2017.eval.v1.1.zip
+    sha256: 29abfa07b4614c2b17ddd615f74aa484ef76f892ffea07351731287fe7788ffd
+    files:
+      data/sts2017/STS.input.track1.ar-ar.txt: STS2017.eval.v1.1/STS.input.track1.ar-ar.txt
+      data/sts2017/STS.input.track2.ar-en.txt: STS2017.eval.v1.1/STS.input.track2.ar-en.txt
+      data/sts2017/STS.input.track3.es-es.txt: STS2017.eval.v1.1/STS.input.track3.es-es.txt
+      data/sts2017/STS.input.track4a.es-en.txt: STS2017.eval.v1.1/STS.input.track4a.es-en.txt
+      data/sts2017/STS.input.track4b.es-en.txt: STS2017.eval.v1.1/STS.input.track4b.es-en.txt
+      data/sts2017/STS.input.track5.en-en.txt: STS2017.eval.v1.1/STS.input.track5.en-en.txt
+      data/sts2017/STS.input.track6.tr-en.txt: STS2017.eval.v1.1/STS.input.track6.tr-en.txt
+  - url: http://ixa2.si.ehu.es/stswiki/images/7/70/Sts2017.gs.zip
+    sha256: 80d7636119de238e6d3fdf252284fbabf0c041fa38f45913fedd67bfdc53a2f8
+    files:
+      data/sts2017/STS.gs.track1.ar-ar.txt: STS2017.gs/STS.gs.track1.ar-ar.txt
+      data/sts2017/STS.gs.track2.ar-en.txt: STS2017.gs/STS.gs.track2.ar-en.txt
+      data/sts2017/STS.gs.track3.es-es.txt: STS2017.gs/STS.gs.track3.es-es.txt
+      data/sts2017/STS.gs.track4a.es-en.txt: STS2017.gs/STS.gs.track4a.es-en.txt
+      data/sts2017/STS.gs.track4b.es-en.txt: STS2017.gs/STS.gs.track4b.es-en.txt
+      data/sts2017/STS.gs.track5.en-en.txt: STS2017.gs/STS.gs.track5.en-en.txt
+      data/sts2017/STS.gs.track6.tr-en.txt: STS2017.gs/STS.gs.track6.tr-en.txt
+  - url: https://comparable.limsi.fr/bucc2018/bucc2018-de-en.training-gold.tar.bz2
+    sha256: 766e0fdebbd1438fb87c21254828eb13c8b997d8fbab002103dd060dcac50c5c
+    files:
+      data/bucc/de-en.training.de: bucc2018/de-en/de-en.training.de
+      data/bucc/de-en.training.en: bucc2018/de-en/de-en.training.en
+      data/bucc/de-en.training.gold: bucc2018/de-en/de-en.training.gold
+  - url: https://comparable.limsi.fr/bucc2018/bucc2018-fr-en.training-gold.tar.bz2
+    sha256: 53c0d0e7dd97dc89593a2db25a26c5f0ccdc7113e8451263bb0c80e4c4c7dc30
+    files:
+      data/bucc/fr-en.training.fr: bucc2018/fr-en/fr-en.training.fr
+      data/bucc/fr-en.training.en: bucc2018/fr-en/fr-en.training.en
+      data/bucc/fr-en.training.gold: bucc2018/fr-en/fr-en.training.gold
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/de-en.0-5000.txt
+    files: {data/muse/de-en.0-5000.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/de-en.5000-6500.txt
+    files: {data/muse/de-en.5000-6500.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/en-de.0-5000.txt
+    files: {data/muse/en-de.0-5000.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/en-de.5000-6500.txt
+    files: {data/muse/en-de.5000-6500.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/es-en.0-5000.txt
+    files: {data/muse/es-en.0-5000.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/es-en.5000-6500.txt
+    files: {data/muse/es-en.5000-6500.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/en-es.0-5000.txt
+    files: {data/muse/en-es.0-5000.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/en-es.5000-6500.txt
+    files: {data/muse/en-es.5000-6500.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/fr-en.0-5000.txt
+    files: {data/muse/fr-en.0-5000.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/fr-en.5000-6500.txt
+    files: {data/muse/fr-en.5000-6500.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/en-fr.0-5000.txt
+    files: {data/muse/en-fr.0-5000.txt: null}
+  - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/en-fr.5000-6500.txt
+    files: {data/muse/en-fr.5000-6500.txt: null}
 
 # A file with another number of lines is refused, however it got there. null lifts a check.
 rows:
@@ -230,3 +323,15 @@ rows:
   data/tatoeba/deu.txt: 169197
   data/tatoeba/fra.txt: 167130
   data/tatoeba/spa.txt: 118121
+  data/muse/de-en.0-5000.txt: 10866
+  data/muse/de-en.5000-6500.txt: 2827
+  data/muse/en-de.0-5000.txt: 14677
+  data/muse/en-de.5000-6500.txt: 3660
+  data/muse/es-en.0-5000.txt: 8667
+  data/muse/es-en.5000-6500.txt: 2416
+  data/muse/en-es.0-5000.txt: 11977
+  data/muse/en-es.5000-6500.txt: 2975
+  data/muse/fr-en.0-5000.txt: 8270
+  data/muse/fr-en.5000-6500.txt: 2342
+  data/muse/en-fr.0-5000.txt: 10872
+  data/muse/en-fr.5000-6500.txt: 2943

@@ -14,6 +14,7 @@ from benchmarks import fairseq_peer
 from benchmarks.common import FAIRSEQ, WORK, Result, cost, plan_of, rate, run, run_workflow, task_of
 from interlingua.api import Model
 from interlingua.config import Compute
+from interlingua.corpus.sets import read_reserve
 from interlingua.files import read_lines, remove, write_lines
 from interlingua.inference.translate import Translator
 from interlingua.job import Job
@@ -91,8 +92,7 @@ def decode(threads: int) -> Iterator[Result]:
     if not THEIR_MODEL.exists():
         sys.exit("decode needs the model of time_to_loss: run that measure first")
     plan, model = plan_of("small"), Model(THEIR_MODEL, threads=threads)
-    reserved = (line.split("\t") for line in read_lines(plan.layout.reserve))
-    lines = [text for _, lang, text in reserved if lang == "de"][:5000]
+    lines = [row["de"] for row in read_reserve(plan.layout) if "de" in row][:5000]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         theirs, their_seconds = fairseq_peer.generate(

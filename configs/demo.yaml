@@ -35,3 +35,17 @@ xnli:
   test_pairs: 600
 gender: {file: data/synthetic/winomt.txt, train_rows: 500}
 umap: {sentences: 100}
+sts:
+  name: synthetic
+  inputs: data/synthetic/sts.input.{track}.txt
+  gold: data/synthetic/sts.gold.{track}.txt
+  tracks:
+    - {name: track3.es-es, columns: [es, es]}
+    - {name: track4a.es-en, columns: [es, en]}
+    - {name: track5.en-en, columns: [en, en]}
+mining: {name: synthetic, prefix: "data/synthetic/mining.{pair}"}
+online: {documents: "data/synthetic/document*.{lang}", recipe: {epochs: 2, batch_tokens: 300}}
+expansion:
+  name: synthetic
+  train: data/synthetic/lexicon.{direction}.train.txt
+  test: data/synthetic/lexicon.{direction}.test.txt

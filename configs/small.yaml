@@ -42,3 +42,7 @@ xnli:
   train: [data/multinli/multinli_sample.jsonl, data/multinli/multinli_1.0_train.jsonl]
   train_pairs: 28309
 umap: {sentences: 300}
+mining: {name: tatoeba, prefix: null}
+online: # these sittings have no public address; see docs/data.md
+  documents: data/europarl-days/*.{lang}
+  known: data/newstest/newstest2012.{lang}

@@ -24,9 +24,11 @@ dependencies:
       - ctranslate2==4.9.5
       - cycler==0.12.1
       - docutils==0.22.4
+      - doublemetaphone==1.2
       - dpath==2.2.0
       - emoji==2.16.0
       - execnet==2.1.2
+      - faiss-cpu==1.16.1
       - fastjsonschema==2.22.3
       - filelock==4.7.0
       - fonttools==4.69.1
@@ -50,6 +52,7 @@ dependencies:
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
+      - kernels==0.19.3
       - kiwisolver==1.5.1
       - librt==0.17.0
       - llvmlite==0.50.0
@@ -90,6 +93,7 @@ dependencies:
       - python-dateutil==4.0.0
       - pytokens==0.4.1
       - pyyaml==6.0.5
+      - rapidfuzz==4.0.1
       - referencing==0.37.0
       - regex==2026.12.32
       - requests==2.34.2
@@ -101,6 +105,7 @@ dependencies:
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - sentence-transformers==6.3.0
       - sentencepiece==0.2.3
       - setuptools==84.2.1
       - shellingham==1.5.4
@@ -127,10 +132,12 @@ dependencies:
       - termcolor==3.4.0
       - threadpoolctl==3.8.0
       - throttler==1.2.3
+      - tokenizers==0.23.3
       - tomlkit==0.15.3
       - torch==2.13.0
       - tqdm==4.70.2
       - traitlets==5.16.1
+      - transformers==5.27.1
       - trove-classifiers==2026.9.21.13
       - truststore==0.10.5
       - typer==0.34.0

@@ -10,7 +10,7 @@ if IMPORT_ROOT.is_dir():  # a checkout runs its own code, whatever is installed
 import interlingua
 from interlingua.corpus import synthetic
 from interlingua.errors import UserError
-from interlingua.layout import JOINT, OWN, VALID
+from interlingua.layout import JOINT, OWN, VALID, encoder_folder
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.runs import begin_run, end_run, remember_training_code, resolve_config
 from interlingua.workflow.settings import Settings, slice_name
@@ -25,7 +25,7 @@ def or_stop(function, *arguments):
         sys.exit(f"error: {error}")
 
 
-plan = or_stop(lambda: Plan(resolve_config(config, workflow.remote_exec)))
+plan = or_stop(lambda: Plan(resolve_config(config, workflow.remote_exec, sys.argv)))
 settings = Settings(plan)
 experiment, layout, outline = plan.config, plan.layout, settings.outline
 
@@ -48,6 +48,7 @@ wildcard_constraints:
     dataset="|".join(plan.datasets),
     seed=r"[1-9]\d*",
     shard=r"\d+",
+    encoder="|".join(map(re.escape, experiment.sts.encoders)) or "(?!)",
     vocabulary=f"{OWN}|{JOINT}",
 
 
@@ -63,6 +64,7 @@ def step(*wildcards, options=""):
 
 
 ON_DEVICE = "--gpus {params.gpus}"
+AS_TRAINING = ON_DEVICE + " --compute {params.compute:q}"
 
 
 def gpus(wildcards, resources):
@@ -84,19 +86,15 @@ def raw_files(name):
         # Snakemake compares only files under 1 MB by content, so touching a corpus would rerun everything.
         # This is --max-checksum-file-size, set at the first moment that a Snakefile can reach it.
         workflow.dag.max_checksum_file_size = workflow.persistence.max_checksum_file_size = 2**40
-        return [or_stop(obtainable, file) for file in settings.raw_files(name.format(**wildcards))]
+        return [or_stop(obtainable, file) for file in or_stop(settings.raw_files, name.format(**wildcards))]
 
     return files
 
 
 def obtainable(file):
-    if not (Path(file).exists() or file in plan.downloads or file in SYNTHETIC_FILES):
+    if not (Path(file).exists() or file in plan.provided):
         raise UserError(f"{file}: no such file, and `downloads` in the config does not provide it")
     return file
-
-
-SYNTHETIC_FOLDER = "data/synthetic"
-SYNTHETIC_FILES = [f"{SYNTHETIC_FOLDER}/{name}" for name in synthetic.FILES]
 
 
 def download_options(wildcards, output):
@@ -109,8 +107,16 @@ def needed_downloads():
     scoring = [slice_name(variant, score) for variant in plan.variants for score in plan.scores(variant)]
     tagged = settings.tagged_languages()
     steps = ["make_sets", "clean", *(f"train_tagger.{lang}" for lang in tagged), *scoring]
-    files = {file for name in steps for file in settings.raw_files(name)}
-    return [*sorted(files), *(plan.tagger(lang) for lang in tagged if not plan.treebank(lang))]
+    preparing = {
+        "sts": ["sts_pairs"],
+        "mining": [f"mining_sets.{pair}" for pair in plan.mining.pairs],
+        "online": ["train_online"],
+        "expansion": ["fit_reranker"],
+    }
+    steps += [name for application, names in preparing.items() if scores(application) for name in names]
+    files = {file for name in steps for file in or_stop(settings.raw_files, name)}
+    taggers = [plan.tagger(lang) for lang in tagged if not plan.treebank(lang)]
+    return [*sorted(files), *taggers, *map(encoder_folder, plan.encoders)]
 
 
 def references(names=plan.datasets):
@@ -155,6 +161,30 @@ def scores(evaluation):
         for variant, seed in models()
         for name in plan.scores(variant)
         if name.split(".")[0] == evaluation
+    ]
+
+
+def application(name, needs):
+    """Its scores, and the table and the pages that they go into."""
+
+    def inputs(wildcards):
+        if not scores(name):
+            sys.exit(f"error: {name}: nothing to run; the config's `{name}` section needs {needs}")
+        return [*scores(name), layout.metrics, layout.report]
+
+    return inputs
+
+
+def training_sentences(languages):
+    return [layout.sentences(lang) for lang in dict.fromkeys(languages)]
+
+
+def translations_before_online(wildcards):
+    directions = ["-".join(experiment.online.languages[::step]) for step in (1, -1)]
+    return [
+        layout.translation(wildcards.variant, wildcards.seed, test, direction)
+        for test in plan.online_tests
+        for direction in directions
     ]
 
 

@@ -43,7 +43,7 @@ rule fetch:
 rule synthesize:
     """The built-in corpus of the demo."""
     output:
-        SYNTHETIC_FILES,
+        synthetic.PATHS,
     log:
         "data/.logs/synthesize.log",
     localrule: True
@@ -55,7 +55,7 @@ rule synthesize:
     params:
         code=code_fingerprint("corpus.synthetic"),
     shell:
-        command(f"synthesize {SYNTHETIC_FOLDER}")
+        command(f"synthesize {synthetic.FOLDER}")
 
 
 rule make_sets:

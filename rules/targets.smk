@@ -62,6 +62,26 @@ rule umap:
         maps(),
 
 
+rule sts:
+    input:
+        application("sts", "a track in trained languages"),
+
+
+rule mining:
+    input:
+        application("mining", "a pair of trained languages"),
+
+
+rule online:
+    input:
+        application("online", "documents, in languages that are trained both ways"),
+
+
+rule expansion:
+    input:
+        application("expansion", "a direction between trained languages"),
+
+
 rule figures:
     input:
         figure_files(),

@@ -24,4 +24,4 @@ rule train:
         gpus=gpus,
         compute=compute,
     shell:
-        step("seed", options="--gpus {params.gpus} --compute {params.compute:q}")
+        step("seed", options=AS_TRAINING)

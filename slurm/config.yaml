@@ -14,10 +14,12 @@ set-resources:
     # gres: "'gpu:a100:1'"      # sbatch --gres=gpu:a100:1; use it in place of the two lines above
     nodes: 1 # all of a job's GPUs must be on one node
     runtime: 1440 # minutes, within the partition's limit; a training requeues itself and goes on
+  train_online: {<<: *gpu_job} # it uses one GPU
   # Tagging and encoding run on CPU nodes. To give them a GPU too:
   # tag: {<<: *gpu_job, runtime: 120}
   # encode: {<<: *gpu_job, runtime: 30}
   # score_xnli: {<<: *gpu_job, runtime: 120}
+  # score_mining: {<<: *gpu_job, runtime: 120}
 # ---- End of your block.
 
 executor: slurm

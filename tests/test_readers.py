@@ -5,8 +5,11 @@ from collections import Counter
 import pytest
 
 from interlingua.config import Corpus
+from interlingua.corpus.bucc import read_collection
+from interlingua.corpus.lexicon import read_lexicon
 from interlingua.corpus.nli import read_nli
 from interlingua.corpus.parallel import read_bitext
+from interlingua.corpus.sts import read_sts
 from interlingua.corpus.treebank import Token, read_treebank
 from interlingua.corpus.winomt import read_winomt
 from interlingua.errors import UserError
@@ -17,6 +20,20 @@ def read_tsv(path):
     return [pair for pair in read_bitext(Corpus(languages=("en", "de"), files=[str(path)])) if any(pair)]
 
 
+def read_words(path):
+    return read_lexicon(path, "de", "en")
+
+
+def read_scored(path):
+    gold = path.with_name("gold")
+    gold.write_text("\ufeffScore\r\n4.0\r\n\r\n1")
+    return read_sts(path, gold)
+
+
+def read_ids(path):
+    return read_collection(path, with_ids=True)
+
+
 def conllu(*rows):
     return "".join("\t".join([number, form, "_", tag, *"_" * 6]) + "\n" for number, form, tag in rows)
 
@@ -25,6 +42,9 @@ SAMPLES = {
     read_tsv: 'He said "hi.\tEr grüßte.\tCC-BY\n"Go"\t"Geh"\tCC-BY\n',
     read_nli: 'language\tgold_label\tsentence1\tsentence2\nde\tneutral\t"Ä\tb\nen\t-\tc\td\nfr\tcontradictory\té\tf\n',
     read_winomt: "male\t1\tThe café-owner left.\tcafé-owner\nneutral\t0\tSomeone left.\tsomeone\n",
+    read_words: "DE\tEN\nKäse\tcheese\nkäse\tcheese\nguten Tag\tgood day\t0.9\n",
+    read_scored: 'sentence1\tsentence2\n"Él\tHe\nb\tc\n',
+    read_ids: 'id\tsentence\nde-1\t"Ä\u2028b\nde-2\tc\n',
     read_treebank: "# text\n"
     + conllu(
         ("1-2", "zum", "_"), ("1", "zu", "ADP"), ("2", "dem", "DET"), ("2.1", "x", "_"), ("3", "Café Wien", "NOUN")
@@ -49,6 +69,9 @@ def test_the_clean_samples(tmp_path):
     assert found[read_tsv] == [('He said "hi.', "Er grüßte."), ('"Go"', '"Geh"')]
     assert found[read_nli] == [("de", '"Ä', "b", 1), ("fr", "é", "f", 2)]
     assert [mention.word for mention in found[read_winomt]] == [1, 0]
+    assert found[read_words] == {"käse": ["cheese"], "guten tag": ["good day"]}
+    assert found[read_scored] == [('"Él', "He", 4), ("b", "c", 1)]
+    assert found[read_ids] == {"de-1": '"Ä b', "de-2": "c"}
     assert found[read_treebank] == [[Token("zum", "ADP"), Token("Café Wien", "NOUN")]]
 
 
@@ -101,11 +124,15 @@ def test_a_header_is_no_sentence_pair(tmp_path, text):
         (read_winomt, "man\t1\tThe cook left.\tcook\n", "the gender 'man'"),
         (read_treebank, conllu(("1", "a", "NN")), "'NN' is no universal POS tag"),
         (read_tsv, "a\tb\n" + '"Say ""hi""."\t"Sag ""hallo""."\n' * 3, "quoted as a spreadsheet"),
+        (read_words, "a b\nguten Tag good day\n", "line 2: expected two words"),
+        (read_words, "en\tde\na\tb\n", "the header says en-de"),
+        (read_scored, "a\tb\n", "has 1 pairs, but .* has 2 scores"),
+        (read_ids, "1\ta\n1\tb\n", "line 2: the id 1 is used twice"),
         (read_winomt, "\n", "holds no sentence"),
         (read_tsv, "a\tb\rc\td\r", "CR alone"),
         (read_tsv, "a\t" + "b" * 100_000, "over 100,000 characters"),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_a_bad_row_is_named(tmp_path, reader, content, message):
     with pytest.raises(UserError, match=message):

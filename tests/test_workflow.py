@@ -12,6 +12,7 @@ import time
 import pytest
 from project import ROOT, Project, interlingua
 
+from interlingua.report.outline import APPLICATION_TABLES
 from interlingua.report.results import COLUMNS
 
 VARIANTS = ["baseline", "pos_individual", "pos_shared"]
@@ -259,6 +260,33 @@ def test_the_wheel_carries_the_workflow(tmp_path):
     assert result.returncode == 0, result.stderr.decode()
     assert b"site/interlingua/bundled/Snakefile" in result.stdout + result.stderr
     assert (tmp_path / "results/demo/corpus/pairs.npz").exists()
+
+
+def test_an_application_joins_the_report_and_stays(project, open_page, compile_latex):
+    project = project.but(variants=["baseline"])
+    assert "train" not in jobs(project.snakemake("sts", "mining", "online", "expansion"))
+    tasks = {line.split("\t")[2] for line in project.layout.metrics.read_text().splitlines()}
+    assert tasks >= {"translation", "sts", "mining", "extraction", "online", "expansion"}
+    text = open_page(project.layout.report).inner_text("body")
+    assert all(part in text for part in ("Query expansion: P@1", "The slides (published): Pearson", "pairs accepted"))
+    assert compile_latex("".join(project.layout.table(name, "tex").read_text() for name in APPLICATION_TABLES))
+    assert set(jobs(project.snakemake("--dry-run"))) <= {"explorer"}
+    assert "nothing to run" in project.but(online={"documents": None}).snakemake("online", check=False)
+
+
+def test_two_plain_files_are_enough(finished, tmp_path):
+    rows = [line.split("\t") for line in (finished.folder / "data/synthetic/en-fr.tsv").read_text().splitlines()]
+    for side, name in enumerate(("mes données.NO", "mes données.ca")):
+        (tmp_path / name).write_text("\ufeff" + "".join(f"{row[side]}\r\n" for row in rows))
+    assert interlingua("init", "mes données.NO", "mes données.ca", cwd=tmp_path).returncode == 0
+    assert b"already there" in interlingua("init", "mes données.NO", "mes données.ca", cwd=tmp_path).stderr
+    (tmp_path / "short.yaml").write_text(
+        "\ufeffstopping: {max_updates: 3}\r\numap: {sentences: 5}\r\ndownloads: []\r\n"
+    )
+    result = interlingua("run", "--configfile", "experiment.yaml", "short.yaml", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr.decode()[-3000:]
+    assert "no-ca" in (tmp_path / "results/experiment/report.html").read_text()
+    assert not (tmp_path / "data").exists()
 
 
 def test_the_workflows_pages_open(finished, open_page):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import islice
@@ -11,20 +12,29 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from interlingua.applications.vectors import cosines
+from interlingua.config import Compute, OnlineRecipe, validate
+from interlingua.corpus.lexicon import read_lexicon
 from interlingua.errors import UserError
-from interlingua.files import chunks
+from interlingua.files import chunks, remove
 from interlingua.inference.sentences import split_long
+from interlingua.job import Job
 from interlingua.model.folder import ModelFolder
 from interlingua.symbols import UPOS
 from interlingua.text.moses import plain
 from interlingua.text.pipeline import Pipeline
 
 if TYPE_CHECKING:
+    from interlingua.applications.expansion import Expander, Neighbour, Translation
+    from interlingua.applications.mining import Match
+    from interlingua.applications.online import OnlineTraining
+    from interlingua.applications.words import Space
     from interlingua.inference.beam import RecurrentTranslator
     from interlingua.inference.encode import Encoder, Encoding
     from interlingua.inference.translate import Translator
 
 LINES_AT_A_TIME = 10_000
+ONLINE_SAVE_MINUTES = 2
 
 
 class Model:
@@ -35,6 +45,8 @@ class Model:
         self._pipelines = cache(lambda lang: Pipeline(self.folder.path, lang))
         self._encoders = cache(self._load_encoder)
         self._translators = cache(self._load_translator)
+        self._expanders = cache(self._load_expander)
+        self._lexicons = cache(read_lexicon)
 
     @property
     def languages(self) -> list[str]:
@@ -63,9 +75,8 @@ class Model:
 
     def embed(self, lines: Iterable[str], lang: str) -> np.ndarray:
         """[lines, width] in float32: each line's mean encoder state. A blank line gives zeros."""
-        lang = self._trained(lang, "encoder")
-        pipeline, encoder = self.pipeline(lang), self._encoders(lang)
-        blocks = [encoder(list(map(pipeline.ids, chunk))).sentences for chunk in chunks(_lines(lines), LINES_AT_A_TIME)]
+        encoder = self.encoder(lang)
+        blocks = [encoder(self.ids(chunk, lang)).sentences for chunk in chunks(_lines(lines), LINES_AT_A_TIME)]
         return np.concatenate([np.empty((0, self.folder.shape.width), np.float32), *blocks])
 
     def encode(self, lines: Iterable[str], lang: str) -> tuple[list[list[str]], Encoding]:
@@ -94,14 +105,113 @@ class Model:
         """For each target language [layers, lines, width]: each decoder layer's mean state on the translations."""
         from interlingua.inference.decoder_layers import Target, decoder_layers
 
-        sentences, targets = list(map(self.pipeline(lang).ids, _lines(lines))), []
+        sentences, targets = self.ids(lines, lang), []
         for name, texts in translations.items():
             target = self._trained(name, "decoder")
-            if len(ids := list(map(self.pipeline(target).ids, _lines(texts)))) != len(sentences):
+            if len(ids := self.ids(texts, target)) != len(sentences):
                 raise UserError(f"{len(ids)} '{name}' translations for {len(sentences)} lines")
             targets.append(Target(self._encoders(target).language, self.folder.starts[target], ids))
-        layers = decoder_layers(self._encoders(self._trained(lang, "encoder")).language, sentences, targets)
+        layers = decoder_layers(self.encoder(lang).language, sentences, targets)
         return dict(zip(translations, layers, strict=True))
+
+    def similarity(self, first: Iterable[str], second: Iterable[str], langs: tuple[str, str]) -> np.ndarray:
+        """The cosine of each line of `first` with the same line of `second`; zero where one is blank."""
+        left, right = self.embed(first, langs[0]), self.embed(second, langs[1])
+        if len(left) != len(right):
+            raise UserError(f"{len(left)} first sentences for {len(right)} second ones")
+        return cosines(left, right)
+
+    def mine(
+        self, first: Iterable[str], second: Iterable[str], langs: tuple[str, str], *, threshold: float | None = None
+    ) -> list[Match]:
+        """(score, index in `first`, index in `second`) of likely translations, the likeliest first.
+
+        A repeated sentence counts once, at its first place.
+        """
+        from interlingua.applications import mining
+
+        places, vectors = [], []
+        for lines, lang in zip((first, second), langs, strict=True):
+            distinct: dict[str, int] = {}
+            for index, line in enumerate(map(self.pipeline(lang).moses.normalise, _lines(lines))):
+                if line:
+                    distinct.setdefault(line, index)
+            places.append(list(distinct.values()))
+            vectors.append(self.embed(distinct, lang))
+        least = mining.DEFAULT_THRESHOLD if threshold is None else threshold
+        found = mining.mine(vectors[0], vectors[1], self._device)
+        return [mining.Match(score, places[0][i], places[1][j]) for score, i, j in found if score >= least]
+
+    def train_online(
+        self,
+        documents: Iterable[tuple[Iterable[str], Iterable[str]]],
+        langs: tuple[str, str],
+        output: str | Path,
+        **recipe: float | None,
+    ) -> Model:
+        """Train a copy on the pairs that it finds in linked documents. After a kill, the same call goes on."""
+        output = Path(output)
+        if output.exists():
+            raise UserError(f"{output} is already there; name a new folder")
+        job = Job(self._threads or 1, 0, Compute(save_every_minutes=ONLINE_SAVE_MINUTES))
+        states = output.with_name(f"{output.name}.online-state")
+        self.online_training(documents, langs, validate(OnlineRecipe, recipe), job).run(states, output, self._device)
+        remove(states)
+        return Model(output, device=self._device, threads=self._threads)
+
+    def online_training(
+        self,
+        documents: Iterable[tuple[Iterable[str], Iterable[str]]],
+        langs: tuple[str, str],
+        recipe: OnlineRecipe,
+        job: Job,
+    ) -> OnlineTraining:
+        from interlingua.applications.online import OnlineTraining
+
+        first, second = (self._trained(self._trained(lang, "encoder"), "decoder") for lang in langs)
+        if first == second:
+            raise UserError("on-line training needs two different languages")
+        self._set_up_torch()
+        ids = [(self.ids(left, first), self.ids(right, second)) for left, right in documents]
+        if not ids:
+            raise UserError("on-line training needs at least one pair of documents")
+        return OnlineTraining(self.folder, (first, second), ids, recipe, job)
+
+    def expand(
+        self,
+        query: str,
+        lang: str,
+        *,
+        top: int = 1,
+        reranker: str | Path | None = None,
+        lexicons: Mapping[str, str | Path] | None = None,
+    ) -> list[Translation]:
+        """(language, term) for the query's terms in all other languages. `lexicons` are files, by target language."""
+        if top < 1:
+            raise UserError(f"top must be at least 1, not {top}")
+        lang = self._trained(lang, "encoder")
+        files = {self._trained(target, "encoder"): Path(path) for target, path in (lexicons or {}).items()}
+        read = {target: self._lexicons(path, lang, target) for target, path in files.items()}
+        return self._expanders(reranker).expand(unicodedata.normalize("NFC", query), lang, top, read)
+
+    def neighbours(self, word: str, lang: str, *, reranker: str | Path | None = None) -> list[Neighbour]:
+        """(language, word, cosine, [x, y]) for a word and its ten nearest in each language."""
+        return self._expanders(reranker).neighbours(unicodedata.normalize("NFC", word), self._trained(lang, "encoder"))
+
+    def word_space(self) -> Space:
+        """The words and subwords of every language with a trained encoder, as vectors."""
+        from interlingua.applications.words import Space, encode_units
+
+        sources = [lang for lang in self.languages if any(d.startswith(f"{lang}-") for d in self.folder.directions)]
+        return Space({lang: encode_units(self.pipeline(lang), self.encoder(lang)) for lang in sources})
+
+    def ids(self, lines: Iterable[str], lang: str) -> list[list[int]]:
+        """Each line's subword ids."""
+        return list(map(self.pipeline(lang).ids, _lines(lines)))
+
+    def encoder(self, lang: str) -> Encoder:
+        """A language's frozen encoder, which reads ids."""
+        return self._encoders(self._trained(lang, "encoder"))
 
     def pipeline(self, lang: str) -> Pipeline:
         """A language's tokeniser, truecaser and subword model."""
@@ -120,14 +230,26 @@ class Model:
             )
         return lang
 
-    def _load_encoder(self, lang: str) -> Encoder:
+    def _set_up_torch(self) -> None:
         import torch
 
-        from interlingua.inference.encode import Encoder, load_system
-
+        if self._device != "cpu" and not (self._device.startswith("cuda") and torch.cuda.is_available()):
+            raise UserError(f"torch {torch.__version__} cannot use the device '{self._device}' here; try cpu")
         if self._threads:
             torch.set_num_threads(self._threads)
+
+    def _load_encoder(self, lang: str) -> Encoder:
+        from interlingua.inference.encode import Encoder, load_system
+
+        self._set_up_torch()
         return Encoder(load_system(self.folder, [lang], self._device), lang)
+
+    def _load_expander(self, path: str | Path | None) -> Expander:
+        from interlingua.applications.expansion import Expander
+        from interlingua.applications.reranker import read_reranker
+
+        reranker = read_reranker(Path(path), self.folder) if path else None
+        return Expander(reranker.space if reranker else self.word_space(), reranker)
 
     def _load_translator(self, source: str, target: str) -> Translator | RecurrentTranslator:
         if self.folder.shape.family == "rnn":

@@ -26,14 +26,16 @@ from pydantic import (
 )
 
 from interlingua.errors import UserError
-from interlingua.layout import JOINT, OWN
+from interlingua.layout import JOINT, OWN, bucc_files
 
 Lang = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]+$", to_lower=True)]
 Direction = Annotated[str, StringConstraints(pattern=r"^\w+-\w+$", to_lower=True)]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 FreezeCode = Literal["n-n", "n-f", "f-n"]
-Evaluation = Literal["bleu", "pos", "pos_probe", "xnli", "gender", "retrieval", "umap"]
+Application = Literal["sts", "mining", "online", "expansion"]
+Evaluation = Literal["bleu", "pos", "pos_probe", "xnli", "gender", "retrieval", "umap", Application]
+PerLanguage = Annotated[str, StringConstraints(pattern=r"\{lang\}")]
 SectionT = TypeVar("SectionT", bound="Section")
 
 
@@ -70,7 +72,7 @@ class Corpus(Section):
 
 class Dataset(Section):
     name: Name
-    files: Annotated[str, StringConstraints(pattern=r"\{lang\}")] | None = None
+    files: PerLanguage | None = None
     held_out: PositiveInt = 1000  # rows, when there are no files
     languages: list[Lang] = []
 
@@ -195,6 +197,63 @@ class Umap(Section):
     min_dist: Fraction
 
 
+class Track(Section):
+    name: Annotated[str, StringConstraints(pattern=r"^[\w.-]+$")]
+    columns: tuple[Lang, Lang]
+    scored: PositiveInt | None = None  # the first so many pairs, where the others have no score
+
+
+class Sts(Section):
+    name: Name
+    inputs: Annotated[str, StringConstraints(pattern=r"\{track\}")]
+    gold: Annotated[str, StringConstraints(pattern=r"\{track\}")]
+    tracks: list[Track]
+    encoders: list[Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*(/\w[\w.-]*)?$")]]
+
+    def files(self, track: Track) -> list[str]:
+        return [pattern.replace("{track}", track.name) for pattern in (self.inputs, self.gold)]
+
+
+class Mining(Section):
+    name: Name
+    pairs: list[Direction]
+    prefix: Annotated[str, StringConstraints(pattern=r"\{pair\}")] | None
+    gold: Annotated[int, Field(ge=4)]
+    sentences: PositiveInt
+
+    @model_validator(mode="after")
+    def _gold_fits(self) -> Self:
+        _require(self.gold <= self.sentences, "gold must not exceed sentences")
+        return self
+
+    def files(self, pair: str) -> list[str]:
+        return bucc_files(self.prefix.replace("{pair}", pair), pair) if self.prefix else []
+
+
+class OnlineRecipe(Section):
+    epochs: PositiveInt = 3
+    batch_tokens: PositiveInt = 1000
+    learning_rate: PositiveFloat | None = None
+
+
+class Online(Section):
+    languages: tuple[Lang, Lang]
+    documents: PerLanguage | None
+    known: PerLanguage | None
+    recipe: OnlineRecipe
+
+
+class Expansion(Section):
+    name: Name
+    directions: list[Direction]
+    train: Annotated[str, StringConstraints(pattern=r"\{direction\}")]
+    test: Annotated[str, StringConstraints(pattern=r"\{direction\}")]
+    random_negatives: NonNegativeInt
+
+    def files(self, part: Literal["train", "test"]) -> dict[str, str]:
+        return {direction: getattr(self, part).replace("{direction}", direction) for direction in self.directions}
+
+
 class Compute(Section):
     """How jobs use their machines. None of this is part of a result's identity."""
 
@@ -238,6 +297,10 @@ class Config(Section):
     xnli: Xnli
     gender: Gender
     umap: Umap
+    sts: Sts
+    mining: Mining
+    online: Online
+    expansion: Expansion
     downloads: list[Download]
     rows: dict[str, PositiveInt | None]
 

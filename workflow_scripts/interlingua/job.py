@@ -1,8 +1,10 @@
 """What a running step knows about its allocation."""
 
+import logging
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from interlingua.config import Compute
 from interlingua.errors import UserError
@@ -32,3 +34,11 @@ class Job:
         except RuntimeError as error:
             raise UserError(f"{problem} cannot run on {device}: {error}") from None
         return device
+
+
+@cache
+def log_to_stderr() -> None:
+    handler, logger = logging.StreamHandler(), logging.getLogger("interlingua")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)

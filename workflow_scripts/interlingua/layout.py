@@ -95,6 +95,25 @@ class Layout:
     def scores(self, variant: str, seed: Seed, name: str) -> Path:
         return self.root / "scores" / variant / f"seed{seed}" / f"{name}.json"
 
+    @property
+    def sts_pairs(self) -> Path:
+        return self.root / "corpus" / "sts.json"
+
+    def encoder_score(self, name: str) -> Path:
+        return self.root / "scores" / "encoders" / f"{name}.json"
+
+    def mining_sets(self, pair: str) -> Path:
+        return self.root / "corpus" / "mining" / pair
+
+    def mining_set(self, pair: str, part: str) -> list[Path]:
+        return [self.mining_sets(pair) / name for name in bucc_files(part, pair)]
+
+    def online_model(self, variant: str, seed: Seed) -> Path:
+        return self.root / "online" / variant / f"seed{seed}"
+
+    def reranker(self, variant: str, seed: Seed) -> Path:
+        return self.root / "rerankers" / variant / f"seed{seed}.safetensors"
+
     def umap(self, variant: str) -> Path:
         return self.root / "umap" / f"{variant}.json"
 
@@ -126,3 +145,11 @@ def truecaser_name(lang: str) -> str:
 
 def subwords_name(lang: str) -> str:
     return f"{lang}.subwords.model"
+
+
+def bucc_files(prefix: str, pair: str) -> list[str]:
+    return [f"{prefix}.{suffix}" for suffix in (*pair.split("-"), "gold")]
+
+
+def encoder_folder(name: str) -> Path:
+    return Path("data/encoders", name)

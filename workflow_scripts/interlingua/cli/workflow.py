@@ -20,6 +20,18 @@ def run(
 
 
 @app.command()
+def init(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE [FILE]", help="Two line-aligned files, or one TSV.")],
+    langs: Annotated[tuple[str, str] | None, typer.Option(help="Default: from names such as corpus.ca.")] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The config to write.")] = Path("experiment.yaml"),
+) -> None:
+    """Write a commented config for your own corpus."""
+    from interlingua.workflow.starter import write_starter
+
+    typer.echo(write_starter(files, langs, output), err=True)
+
+
+@app.command()
 def status(
     results: Annotated[Path, typer.Argument(help="All results, or one experiment's.")] = Path("results"),
 ) -> None:
@@ -70,6 +82,14 @@ def fetch_tagger(lang: str, output: Path) -> None:
     from interlingua.text.tagger import download_tagger
 
     download_tagger(lang, output)
+
+
+@app.command(hidden=True)
+def fetch_encoder(name: str, output: Path) -> None:
+    """Download a Hugging Face encoder."""
+    from interlingua.evaluation.encoders import download_encoder
+
+    download_encoder(name, output)
 
 
 @app.command(hidden=True)

@@ -12,7 +12,7 @@ import numpy as np
 from interlingua.config import Cleaning, Corpus
 from interlingua.corpus.parallel import read_aligned, read_bitext
 from interlingua.corpus.pivot import pivot_join
-from interlingua.corpus.sets import overlap_key
+from interlingua.corpus.sets import overlap_key, read_reserve
 from interlingua.errors import UserError
 from interlingua.files import atomic, read_lines, squeeze, write_json
 from interlingua.layout import VALID, Layout
@@ -105,8 +105,7 @@ def _excluded(layout: Layout, datasets: dict[str, list[str]]) -> set[tuple[str, 
         for lang in languages
         for line in read_lines(layout.references(name, lang))
     }
-    reserved = (line.split("\t") for line in read_lines(layout.reserve))
-    return keys | {(lang, overlap_key(text)) for _, lang, text in reserved}
+    return keys | {(lang, overlap_key(text)) for row in read_reserve(layout) for lang, text in row.items()}
 
 
 def _filter(

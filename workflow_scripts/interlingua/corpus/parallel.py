@@ -33,13 +33,12 @@ def read_bitext(corpus: Corpus) -> Iterator[tuple[str, str]]:
 
 
 def _read_tsv(path: Path, languages: tuple[str, str]) -> Iterator[tuple[str, ...]]:
-    """The first two columns, or those that a header names by language code. Quotes are text."""
-    columns, with_quotes, csv_quoted = None, 0, 0
-    for number, line in enumerate(read_lines(path), 1):
-        if not line.strip():
+    """The first two columns, or those that a header names by language code."""
+    columns = None
+    for number, cells in read_rows(path):
+        if not "".join(cells).strip():
             yield "", ""
             continue
-        cells = line.split("\t")
         if columns is None:
             titles = [cell.strip().lower() for cell in cells]
             named = set(languages) <= set(titles)
@@ -48,12 +47,20 @@ def _read_tsv(path: Path, languages: tuple[str, str]) -> Iterator[tuple[str, ...
                 continue
         if len(cells) <= max(columns):
             raise UserError(f"{path}, line {number}: expected two sentences with a tab between them")
-        pair = cells[columns[0]], cells[columns[1]]
+        yield cells[columns[0]], cells[columns[1]]
+
+
+def read_rows(path: Path | None) -> Iterator[tuple[int, list[str]]]:
+    """Each line's number and its tab-separated cells. Quotes are text."""
+    with_quotes = csv_quoted = 0
+    for number, line in enumerate(read_lines(path), 1):
+        cells = line.split("\t")
         if '"' in line:
-            with_quotes += sum('"' in cell for cell in pair)
-            csv_quoted += sum(bool(_CSV_QUOTED.fullmatch(cell)) for cell in pair)
-        yield pair
+            with_quotes += sum('"' in cell for cell in cells)
+            csv_quoted += sum(bool(_CSV_QUOTED.fullmatch(cell)) for cell in cells)
+        yield number, cells
     if csv_quoted == with_quotes >= TELLING_CELLS:
         raise UserError(
-            f"{path}: its cells are quoted as a spreadsheet does it, but quotes are read as text; save it without"
+            f"{path or 'standard input'}: its cells are quoted as a spreadsheet does it, "
+            "but quotes are read as text; save it without"
         )

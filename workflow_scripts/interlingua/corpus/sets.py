@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from interlingua.config import Corpus, Dataset
 from interlingua.corpus.parallel import read_aligned, read_bitext
 from interlingua.errors import UserError
-from interlingua.files import write_lines
+from interlingua.files import read_lines, write_lines
 from interlingua.layout import Layout
 
 Row = dict[str, str]  # language -> sentence
@@ -71,3 +71,18 @@ def _unseen(rows: Sequence[Row], languages: Sequence[str], taken: set[tuple[str,
             if taken.isdisjoint(keys):
                 taken |= keys
                 yield row
+
+
+def seen_in_training(layout: Layout, lang: str, sentences: Iterable[str]) -> set[str]:
+    """Those of `sentences` that are training or validation sentences."""
+    keys = {sentence: overlap_key(sentence) for sentence in sentences}
+    seen = set(keys.values()).intersection(map(overlap_key, read_lines(layout.sentences(lang))))
+    return {sentence for sentence, key in keys.items() if key in seen}
+
+
+def read_reserve(layout: Layout) -> list[Row]:
+    rows: dict[str, Row] = {}
+    for line in read_lines(layout.reserve):
+        number, lang, text = line.split("\t")
+        rows.setdefault(number, {})[lang] = text
+    return list(rows.values())

@@ -4,16 +4,23 @@ import json
 import random
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from interlingua.corpus import grammar
+from interlingua.corpus.bucc import Collections, write_bucc
 from interlingua.corpus.grammar import LANGUAGES, Meaning, say
 from interlingua.corpus.treebank import format_treebank, surface_text
 from interlingua.corpus.winomt import GENDERS
 from interlingua.files import write_lines
+from interlingua.layout import bucc_files
 
+FOLDER = "data/synthetic"
 OTHERS = LANGUAGES[1:]
+TRACKS = {"track3.es-es": ("es", "es"), "track4a.es-en": ("es", "en"), "track5.en-en": ("en", "en")}
+DOCUMENTS = 6
+LEXICONS = [direction for lang in OTHERS for direction in ((lang, "en"), ("en", lang))]
 FILES = [
     *(f"en-{lang}.tsv" for lang in OTHERS),
     *(f"{lang}.{part}.conllu" for lang in LANGUAGES for part in ("train", "test")),
@@ -21,11 +28,16 @@ FILES = [
     "nli.dev.tsv",
     "nli.test.tsv",
     "winomt.txt",
+    *(f"sts.{part}.{track}.txt" for track in TRACKS for part in ("input", "gold")),
+    *(name for lang in OTHERS for name in bucc_files(f"mining.{lang}-en", f"{lang}-en")),
+    *(f"document{number}.{lang}" for number in range(DOCUMENTS) for lang in LANGUAGES),
+    *(f"lexicon.{source}-{target}.{part}.txt" for source, target in LEXICONS for part in ("train", "test")),
 ]
+PATHS = [f"{FOLDER}/{name}" for name in FILES]
 
 
 def synthesize(folder: Path, sentences: int = 12_000) -> None:
-    """No premise, treebank or WinoMT sentence is in the bitexts, and no premise is in two NLI files."""
+    """No sentence drawn for another file is in the bitexts, and no premise is in two NLI files."""
     rng = random.Random(1)
     seen: set[str] = set()
 
@@ -58,6 +70,53 @@ def synthesize(folder: Path, sentences: int = 12_000) -> None:
         chosen = [_inference(rng, meaning) for meaning in fresh(sentences // 20, personal=False, negated=False)]
         lines = (f"{lang}\t{label}\t{_text(p, lang)}\t{_text(h, lang)}" for lang in LANGUAGES for label, p, h in chosen)
         write_lines(folder / f"nli.{part}.tsv", ["\t".join(("language", *header)), *lines])
+
+    _write_similarities(folder, rng, list(fresh(sentences // 20, personal=False)))
+    _write_collections(folder, list(fresh(sentences // 3)))
+    for number in range(DOCUMENTS):
+        meanings = list(fresh(sentences // 60))
+        for lang in LANGUAGES:
+            kept = rng.sample(meanings, len(meanings) * 2 // 3)
+            write_lines(folder / f"document{number}.{lang}", (_text(meaning, lang) for meaning in kept))
+    _write_lexicons(folder)
+
+
+def _write_similarities(folder: Path, rng: random.Random, meanings: list[Meaning]) -> None:
+    """A pair's score is the number of these five parts that its sentences share."""
+    parts = ("subject", "verb", "object", "quality", "place")
+    pairs = []
+    for meaning in meanings:
+        other = _draw(rng, personal=False)
+        changed = {part: getattr(other, part) for part in rng.sample(parts, rng.randint(0, len(parts)))}
+        pairs.append((meaning, replace(meaning, **changed)))
+    for track, (first, second) in TRACKS.items():
+        write_lines(folder / f"sts.input.{track}.txt", (f"{_text(a, first)}\t{_text(b, second)}" for a, b in pairs))
+        scores = (sum(getattr(a, part) == getattr(b, part) for part in parts) for a, b in pairs)
+        write_lines(folder / f"sts.gold.{track}.txt", map(str, scores))
+
+
+def _write_collections(folder: Path, meanings: list[Meaning]) -> None:
+    """The middle fifth of the meanings is on both sides."""
+    size = len(meanings)
+    foreign, english = range(size * 3 // 5), range(size * 2 // 5, size)
+    for lang in OTHERS:
+        first, second = (
+            {f"{own}-{number}": _text(meanings[number], own) for number in numbers}
+            for own, numbers in ((lang, foreign), ("en", english))
+        )
+        gold = [(f"{lang}-{number}", f"en-{number}") for number in foreign if number in english]
+        paths = [folder / name for name in bucc_files(f"mining.{lang}-en", f"{lang}-en")]
+        write_bucc(paths, Collections(first, second, gold))
+
+
+def _write_lexicons(folder: Path) -> None:
+    """Every fourth meaning is for the test. A noun's second form is its gender, which is no word."""
+    nouns = [{lang: forms[:1] for lang, forms in row.items()} for row in (*grammar.THINGS, *grammar.PLACES)]
+    rows = [*grammar.PROFESSIONS, *nouns, *grammar.STATES, *grammar.THING_VERBS, *grammar.PERSON_VERBS]
+    for (source, target), part in product(LEXICONS, ("train", "test")):
+        chosen = [row for number, row in enumerate(rows) if (number % 4 == 3) == (part == "test")]
+        entries = (" ".join(entry).lower() for row in chosen for entry in product(row[source], row[target]))
+        write_lines(folder / f"lexicon.{source}-{target}.{part}.txt", entries)
 
 
 def _text(meaning: Meaning, lang: str) -> str:

@@ -33,7 +33,7 @@ class ModelFolder:
             self.vocabularies: dict[str, int] = dict(content["vocabularies"])
             self.directions: list[str] = list(content["directions"])
             self.training: dict[str, Any] = content["training"]
-            self._checksums: dict[str, int] = dict(content["crc32"])
+            self.checksums: dict[str, int] = dict(content["crc32"])
         except (KeyError, TypeError) as error:
             raise UserError(f"{path / DESCRIPTION}: damaged (cannot read {error})") from None
 
@@ -42,7 +42,7 @@ class ModelFolder:
         return start_symbols(self.vocabularies, self.shape.joint)
 
     def verify(self) -> None:
-        for name, checksum in self._checksums.items():
+        for name, checksum in self.checksums.items():
             if not (self.path / name).is_file() or _crc32(self.path / name) != checksum:
                 raise UserError(f"{self.path / name} is missing or damaged; copy the model folder again")
 

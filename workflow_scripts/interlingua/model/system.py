@@ -24,7 +24,7 @@ TRANSFORMER, RECURRENT = (EncoderLayer, DecoderLayer), (RecurrentEncoderLayer, R
 
 
 class Language(nn.Module):
-    """All that belongs to one language, or in a joint model to all. Its encoder and decoder read one embedding table."""
+    """All that belongs to one language, or in a joint model to all. Encoder and decoder share a table."""
 
     def __init__(self, shape: Architecture, vocabulary: int) -> None:
         super().__init__()

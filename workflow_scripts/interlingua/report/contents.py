@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import permutations, zip_longest
-from statistics import fmean
 
 from interlingua.files import read_json
+from interlingua.report import applications
 from interlingua.report.comparison import comparison, significance
-from interlingua.report.formats import Cell, Number, Table, over_seeds
+from interlingua.report.formats import Cell, Number, Table, over_seeds, with_mean
 from interlingua.report.outline import Item
 from interlingua.report.results import Results
 
@@ -30,9 +30,7 @@ def _scores(
     cells: list[list[Cell]] = [[*subjects, "Mean"]]
     for _, variant, metric in columns:
         found = [results.by_seed(variant, task, dataset, subject, metric) for subject in subjects]
-        seeds = sorted({seed for values in found for seed in values})
-        means = [fmean(values[seed] for values in found if seed in values) for seed in seeds]
-        cells.append([*(over_seeds(values.values(), digits) for values in found), over_seeds(means, digits)])
+        cells.append(with_mean(found, digits))
     return Table(
         title, [first, *(heading for heading, _, _ in columns)], [list(row) for row in zip(*cells, strict=True)]
     )
@@ -113,7 +111,7 @@ def _retrieval(results: Results, item: Item) -> Table:
 
 
 def _gender(results: Results, item: Item) -> Table:
-    repeats = sorted({row.repeat for _, _, row in results.rows() if row.task == "gender" and row.repeat}, key=int)
+    repeats = filter(None, results.distinct("gender", "repeat"))
     lines = [(f"Split {repeat}", "accuracy", repeat) for repeat in repeats]
     lines += [
         ("Mean", "accuracy", ""),
@@ -161,7 +159,9 @@ def _cleaning(results: Results, item: Item) -> Table:
 
 
 def _taggers(results: Results, item: Item) -> Table:
-    rows: list[list[Cell]] = [[row.subject, row.dataset, Number(row.value, 3)] for row in results.taggers]
+    rows: list[list[Cell]] = [
+        [row.subject, row.dataset, Number(row.value, 3)] for row in results.outside if row.task != "sts"
+    ]
     return Table("Accuracy of the trained taggers, on Moses tokens", ["Language", "Treebank", "Accuracy"], rows)
 
 
@@ -180,6 +180,13 @@ _BUILDERS: dict[str, Callable[[Results, Item], Table]] = {
     "retrieval": _retrieval,
     "cleaning": _cleaning,
     "taggers": _taggers,
+    "sts": applications.sts,
+    "sts_snapshots": applications.sts_snapshots,
+    "mining": applications.mining,
+    "extraction": applications.extraction,
+    "online_selection": applications.online_selection,
+    "online_bleu": applications.online_bleu,
+    "expansion": applications.expansion,
 }
 
 

@@ -1,43 +1,27 @@
-"""The thesis's figures 7 to 13, learning curves and POS confusion matrices."""
+"""The thesis's figures 7 to 13, learning curves, POS confusion matrices and the applications' figures."""
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 
-from interlingua.files import atomic, read_json
+from interlingua.files import read_json
 from interlingua.layout import Layout
+from interlingua.report.applications import snapshot_steps, sts_by_step
+from interlingua.report.canvas import canvas, look
 from interlingua.report.contents import PROBED
-from interlingua.report.formats import over_seeds
+from interlingua.report.formats import Number, over_seeds
 from interlingua.report.outline import Item, Outline
+from interlingua.report.planes import draw_neighbours, draw_snapshots
 from interlingua.report.results import Results
 from interlingua.report.style import COLOURS
 from interlingua.symbols import UPOS
 
-MARKERS = "os^DvP*X<"  # shapes repeat what the colours say
-STYLE = {
-    "font.size": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "pdf.fonttype": 42,
-}
-
 
 def figure(layout: Layout, name: str, outline: Outline) -> None:
     item = outline.figures[name]
-    draw, _ = KINDS[item.kind]
-    with rc_context(STYLE):  # type: ignore[arg-type]
-        canvas = Figure(figsize=(6, 4.6), layout="constrained")
-        axes = canvas.subplots()
-        draw(axes, Results(layout, outline), item)
-        axes.set_title(caption(item), fontsize=11)
-        if axes.get_legend_handles_labels()[0]:
-            canvas.legend(loc="outside lower center", ncols=5, markerscale=3 if item.kind == "words" else 1.5)
-        for suffix, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
-            with atomic(layout.figure(name, suffix)) as partial:
-                canvas.savefig(partial, dpi=150, metadata=metadata)
+    paths = [layout.figure(name, suffix) for suffix in ("png", "pdf")]
+    with canvas(caption(item), paths, 3 if item.kind == "words" else 1.5) as axes:
+        KINDS[item.kind][0](axes, Results(layout, outline), item)
 
 
 def caption(item: Item) -> str:
@@ -56,9 +40,8 @@ def _map(axes: Axes, results: Results, item: Item) -> None:
             points, size = [row[lang]["embedding"] for row in rows], 12
         else:
             points, size = [point for row in rows for point in row[lang]["words"].values()], 4
-        colour, marker = COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
         x, y = np.transpose(points)
-        axes.scatter(x, y, s=size, c=colour, marker=marker, alpha=0.6, linewidths=0, label=lang)
+        axes.scatter(x, y, s=size, alpha=0.6, linewidths=0, label=lang, **look(index))
     axes.set_axis_off()
 
 
@@ -88,11 +71,10 @@ def _curves(axes: Axes, results: Results, item: Item) -> None:
             axes.plot(
                 [validation["update"] for validation in history],
                 [validation["translation"] for validation in history],
-                color=COLOURS[index % len(COLOURS)],
-                marker=MARKERS[index % len(MARKERS)],
                 markersize=3,
                 linewidth=1,
                 label=variant if seed == results.outline.seeds[0] else "",
+                **look(index),
             )
     axes.set(xlabel="update", ylabel="bits a token, smoothed")
 
@@ -117,7 +99,29 @@ def _confusion(axes: Axes, results: Results, item: Item) -> None:
     axes.invert_yaxis()
 
 
+def _sts_curve(axes: Axes, results: Results, item: Item) -> None:
+    for index, variant in enumerate(item.variants):
+        means = {int(step): sts_by_step(results, variant, step)[-1] for step in snapshot_steps(results, variant)}
+        points = {step: mean.value for step, mean in means.items() if isinstance(mean, Number)}
+        axes.plot(list(points), list(points.values()), markersize=4, linewidth=1, label=variant, **look(index))
+    for index, name in enumerate(results.outline.encoders, len(item.variants)):
+        values = [row.value for row in results.outside if (row.method, row.metric) == (name, "pearson")]
+        axes.axhline(float(np.mean(values)), color=look(index)["color"], linestyle="dashed", label=name.split("/")[-1])
+    axes.set(xlabel="update", ylabel="Pearson, mean of the tracks")
+
+
+def _sts_maps(axes: Axes, results: Results, item: Item) -> None:
+    draw_snapshots(axes, results.details(item.variants[0], "sts")[0]["maps"])
+
+
+def _neighbours(axes: Axes, results: Results, item: Item) -> None:
+    draw_neighbours(axes, results.details(item.variants[0], "expansion")[0]["neighbours"])
+
+
 KINDS = {
+    "sts_curve": (_sts_curve, "Sentence similarity through training"),
+    "sts_maps": (_sts_maps, "The same sentences through the training of {variant} (t-SNE)"),
+    "neighbours": (_neighbours, "A test word's neighbours in {variant} (t-SNE)"),
     "words": (_map, "Words of {dataset}, encoded by {variant} (UMAP)"),
     "sentences": (_map, "Sentences of {dataset}, encoded by {variant} (UMAP)"),
     "gender": (_gender, "Accuracy of the gender probe"),

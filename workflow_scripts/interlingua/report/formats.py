@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 DASH = "–"
@@ -29,6 +29,13 @@ def over_seeds(values: Iterable[float], digits: int) -> Number | None:
         return None
     mean = round(statistics.fmean(found), 12)  # so that the order of a sum cannot change the last digit shown
     return Number(mean, digits, statistics.stdev(found) if len(found) > 1 else None)
+
+
+def with_mean(found: Sequence[Mapping[int, float]], digits: int) -> list[Cell]:
+    """A cell for each entry's values by seed, then one for their mean. Missing entries stay out of it."""
+    seeds = sorted({seed for values in found for seed in values})
+    means = [statistics.fmean(values[seed] for values in found if seed in values) for seed in seeds]
+    return [*(over_seeds(values.values(), digits) for values in found), over_seeds(means, digits)]
 
 
 @dataclass

@@ -14,6 +14,16 @@ NUMBERED = {
     "pos_individual": {"bleu": 4, "examples": 5, "xnli": 9, "words": 9, "sentences": 10},
     "pos_shared": {"bleu": 6, "examples": 7, "xnli": 10, "words": 11, "sentences": 12},
 }
+COMPARED = ("bleu", "pos_probe", "retrieval", "xnli", "gender")
+APPLICATION_TABLES = {  # kind -> score file
+    "sts": "sts",
+    "sts_snapshots": "sts",
+    "mining": "mining",
+    "extraction": "mining",
+    "online_selection": "online",
+    "online_bleu": "online",
+    "expansion": "expansion",
+}
 
 
 class Item(NamedTuple):
@@ -32,6 +42,7 @@ class Outline(BaseModel):
     directions: dict[str, list[str]]  # by test set; the numbered tables show the first
     scores: dict[str, dict[str, str]]  # variant -> score file -> its lineage under today's config
     taggers: list[str]  # languages whose tagger the workflow trains
+    encoders: list[str] = []  # the STS baselines
     maps: bool
 
     def _having(self, score: str) -> list[str]:
@@ -52,7 +63,8 @@ class Outline(BaseModel):
             if len(translating := _reference_first(self._having(f"bleu.{dataset}"))) > 1:
                 items[f"significance_{dataset}"] = Item("significance", translating, [f"bleu.{dataset}"], dataset)
         items[f"pos_probe_{main}"] = Item("pos_probe", self._having(f"pos_probe.{main}"), [f"pos_probe.{main}"], main)
-        compared = sorted({name for names in self.scores.values() for name in names if not name.startswith("pos.")})
+        items |= {kind: Item(kind, self._having(score), [score]) for kind, score in APPLICATION_TABLES.items()}
+        compared = sorted({name for names in self.scores.values() for name in names if name.split(".")[0] in COMPARED})
         items["comparison"] = Item("comparison", _reference_first(list(self.scores)) if compared else [], compared)
         items = {name: item for name, item in items.items() if item.variants}
         items["cleaning"] = Item("cleaning", [], [])
@@ -73,6 +85,10 @@ class Outline(BaseModel):
         items |= {f"confusion_{v}": Item("confusion", [v], [f"pos.{main}"], main) for v in self._having(f"pos.{main}")}
         if probed := self._having("gender"):
             items["figure13"] = Item("gender", probed, ["gender"])
+        if scored := self._having("sts"):
+            items["sts_curve"] = Item("sts_curve", scored, ["sts"])
+        for kind, score in (("sts_maps", "sts"), ("neighbours", "expansion")):
+            items |= {f"{kind}_{variant}": Item(kind, [variant], [score]) for variant in self._having(score)}
         return _numbered_first(items)
 
     def narrowed_to(self, kind: str, name: str) -> "Outline":
@@ -80,18 +96,24 @@ class Outline(BaseModel):
         item = (self.tables if kind == "table" else self.figures)[name]
         scores = {v: {s: lineage for s, lineage in self.scores[v].items() if s in item.scores} for v in item.variants}
         taggers = self.taggers if item.kind == "taggers" else []
-        return Outline.model_validate(self.model_dump() | {"scores": scores, "taggers": taggers})
+        encoders = self.encoders if item.kind in ("sts", "sts_curve") else []
+        return Outline.model_validate(self.model_dump() | {"scores": scores, "taggers": taggers, "encoders": encoders})
 
     def narrowed_to_maps(self) -> "Outline":
         return Outline.model_validate(
-            self.model_dump() | {"scores": {variant: {} for variant in self.scores}, "seeds": self.seeds[:1]}
+            self.model_dump()
+            | {"scores": {variant: {} for variant in self.scores}, "seeds": self.seeds[:1], "encoders": []}
         )
 
     def score_files(self, layout: Layout) -> list[Path]:
         models = [
             layout.scores(v, seed, name) for v, names in self.scores.items() for seed in self.seeds for name in names
         ]
-        return [*models, *map(layout.tagger_score, self.taggers)]
+        return [*models, *self.outside_files(layout)]
+
+    def outside_files(self, layout: Layout) -> list[Path]:
+        """Scores that belong to no variant and no seed."""
+        return [*map(layout.tagger_score, self.taggers), *map(layout.encoder_score, self.encoders)]
 
     def inputs(self, layout: Layout, kind: str, name: str) -> list[Path]:
         item = (self.tables if kind == "table" else self.figures)[name]

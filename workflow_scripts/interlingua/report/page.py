@@ -1,6 +1,7 @@
 """report.html: one offline file with every table and figure."""
 
 import base64
+from typing import Any
 
 from interlingua.files import read_json, write_text
 from interlingua.layout import Layout
@@ -8,7 +9,7 @@ from interlingua.report.contents import PROBED, build
 from interlingua.report.figures import caption
 from interlingua.report.formats import Cell, Number, Table
 from interlingua.report.outline import Item, Outline
-from interlingua.report.published import PUBLISHED
+from interlingua.report.published import PUBLISHED, SLIDES
 from interlingua.report.results import Results
 from interlingua.report.style import TEMPLATES
 
@@ -19,6 +20,10 @@ SECTIONS = {
     "Gender": ("gender", "determiner", "profession"),
     "The shared space": ("retrieval", "words", "sentences"),
     "Parts of speech": ("pos", "pos_probe", "taggers", "confusion"),
+    "Similarity": ("sts", "sts_snapshots", "sts_curve", "sts_maps"),
+    "Parallel sentences": ("mining", "extraction"),
+    "On-line training": ("online_selection", "online_bleu"),
+    "Query expansion": ("expansion", "neighbours"),
     "Data": ("cleaning",),
 }
 
@@ -27,7 +32,7 @@ def page(layout: Layout, outline: Outline) -> None:
     results = Results(layout, outline)
     sections = {}
     for heading, kinds in SECTIONS.items():
-        tables = [
+        tables: list[dict[str, Any]] = [
             {
                 "name": name,
                 "label": _label(name),
@@ -38,6 +43,8 @@ def page(layout: Layout, outline: Outline) -> None:
             for name, item in outline.tables.items()
             if item.kind == kind
         ]
+        slides = [SLIDES[entry["kind"]] for entry in tables if entry["kind"] in SLIDES]
+        tables += [{"name": f"published-{kinds[0]}", "label": "", "kind": "", "table": slide} for slide in slides]
         figures = [
             {
                 "label": _label(name),

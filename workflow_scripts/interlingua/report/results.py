@@ -26,19 +26,34 @@ class Results:
                     self.files[variant, seed, name] = read_scores(path)
                     if self.files[variant, seed, name].lineage != lineage:
                         self.problems[variant, seed, name] = "stale"
-        paths = map(layout.tagger_score, outline.taggers)
-        self.taggers = [row for path in paths if path.exists() for row in read_scores(path).rows]
+        self.outside = [
+            row for path in outline.outside_files(layout) if path.exists() for row in read_scores(path).rows
+        ]
         self._values: dict[tuple[str, ...], dict[int, float]] = defaultdict(dict)
         for variant, seed, row in self.rows():
-            self._values[variant, row.task, row.dataset, row.subject, row.metric, row.repeat][seed] = row.value
+            key = variant, row.task, row.dataset, row.subject, row.metric, row.repeat, row.method, row.step
+            self._values[key][seed] = row.value
 
     def rows(self) -> Iterator[tuple[str, int, Row]]:
         return ((variant, seed, row) for (variant, seed, _), scores in self.files.items() for row in scores.rows)
 
     def by_seed(
-        self, variant: str, task: str, dataset: str, subject: str, metric: str, repeat: str = ""
+        self,
+        variant: str,
+        task: str,
+        dataset: str,
+        subject: str,
+        metric: str,
+        repeat: str = "",
+        method: str = "",
+        step: str = "",
     ) -> dict[int, float]:
-        return self._values.get((variant, task, dataset, subject, metric, repeat), {})
+        return self._values.get((variant, task, dataset, subject, metric, repeat, method, step), {})
+
+    def distinct(self, task: str, field: str, **equal: str) -> list[str]:
+        """The values that a column takes in a task's rows, in their order."""
+        rows = (row._asdict() | {"variant": variant} for variant, _, row in self.rows() if row.task == task)
+        return list(dict.fromkeys(row[field] for row in rows if all(row[key] == value for key, value in equal.items())))
 
     def details(self, variant: str, name: str) -> list[dict[str, Any]]:
         """For each seed that has this score file, in order."""
@@ -50,8 +65,7 @@ def metrics(layout: Layout, outline: Outline) -> None:
 
 
 def write_metrics(results: Results) -> None:
-    """The taggers' rows belong to no variant and no seed."""
     records = [{"variant": variant, "seed": seed, **row._asdict()} for variant, seed, row in results.rows()]
-    records += [{"variant": "", "seed": "", **row._asdict()} for row in results.taggers]
+    records += [{"variant": "", "seed": "", **row._asdict()} for row in results.outside]
     lines = ("\t".join(str(record[column]) for column in COLUMNS) for record in records)
     write_lines(results.layout.metrics, ["\t".join(COLUMNS), *lines])

@@ -1,6 +1,7 @@
 """Writing tables: one as a step of the workflow, or all from whatever results are on disk."""
 
 import logging
+from itertools import product
 
 from interlingua.errors import UserError
 from interlingua.files import write_text
@@ -26,7 +27,8 @@ def tables(layout: Layout, outline: Outline) -> None:
     for key, problem in results.problems.items():
         log.warning("%s: %s", "stale, made with other settings" if problem == "stale" else problem, layout.scores(*key))
     for name, item in outline.tables.items():
-        if not any(path.exists() for path in outline.inputs(layout, "table", name)):
+        own = {(variant, score) for variant, _, score in results.files} & set(product(item.variants, item.scores))
+        if not (own if item.scores else any(path.exists() for path in outline.inputs(layout, "table", name))):
             log.warning("%s: not written, as none of its results are here", name)
             continue
         _write(results, name)

@@ -1,10 +1,24 @@
 """What a config implies: the languages, directions, files and scores of its experiment."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import permutations
 from pathlib import Path
 
-from interlingua.config import Config, Corpus, Dataset, Download, Treebank, languages_of, pairs_of
+from interlingua.config import (
+    Config,
+    Corpus,
+    Dataset,
+    Download,
+    Expansion,
+    Mining,
+    Sts,
+    Treebank,
+    languages_of,
+    pairs_of,
+)
+from interlingua.corpus import synthetic
+from interlingua.corpus.documents import linked_files
 from interlingua.errors import UserError
 from interlingua.layout import VALID, Layout
 
@@ -91,10 +105,52 @@ class Plan:
             "retrieval": [f"retrieval.{test}" for test in self.tests if len(self.encoded(test)) > 1],
             "xnli": ["xnli"] * ("en" in self.sources),
             "gender": ["gender"] * ("en" in self.sources),
+            "sts": ["sts"] * bool(self.sts.tracks),
+            "mining": ["mining"] * bool(self.mining.pairs),
+            "online": ["online"] * self._can_train_online,
+            "expansion": ["expansion"] * bool(self.expansion.directions),
         }
         return [
             name for evaluation, names in possible.items() if evaluation in self.config.evaluations for name in names
         ]
+
+    def _encodes(self, languages: Iterable[str]) -> bool:
+        """With encoders trained here, so that it is known what they have seen."""
+        return set(languages) <= set(self.sources) & set(self.languages)
+
+    @cached_property
+    def sts(self) -> Sts:
+        tracks = [track for track in self.config.sts.tracks if self._encodes(track.columns)]
+        return self.config.sts.model_copy(update={"tracks": tracks, "encoders": []})
+
+    @property
+    def encoders(self) -> list[str]:
+        """The STS baselines to be scored."""
+        return self.config.sts.encoders if "sts" in self.config.evaluations and self.sts.tracks else []
+
+    @cached_property
+    def mining(self) -> Mining:
+        pairs = [pair for pair in self.config.mining.pairs if self._encodes(pair.split("-"))]
+        return self.config.mining.model_copy(update={"pairs": pairs})
+
+    @cached_property
+    def expansion(self) -> Expansion:
+        directions = [own for own in self.config.expansion.directions if self._encodes(own.split("-"))]
+        return self.config.expansion.model_copy(update={"directions": directions})
+
+    @property
+    def _can_train_online(self) -> bool:
+        first, second = self.config.online.languages
+        return bool(self.config.online.documents) and {f"{first}-{second}", f"{second}-{first}"} <= set(self.directions)
+
+    @property
+    def online_tests(self) -> list[str]:
+        return [test for test in self.tests if set(self.config.online.languages) <= set(self.datasets[test].languages)]
+
+    @cached_property
+    def documents(self) -> list[tuple[str, str]]:
+        online = self.config.online
+        return linked_files(online.documents, online.languages, self.provided) if online.documents else []
 
     def treebank(self, lang: str) -> Treebank | None:
         return next((treebank for treebank in self.config.tagger.treebanks if treebank.language == lang), None)
@@ -107,6 +163,11 @@ class Plan:
     @cached_property
     def downloads(self) -> dict[str, Download]:
         return {file: download for download in self.config.downloads for file in download.files}
+
+    @cached_property
+    def provided(self) -> set[str]:
+        """Raw files that a rule can make."""
+        return {*self.downloads, *synthetic.PATHS}
 
 
 def dataset_files(dataset: Dataset) -> list[str]:

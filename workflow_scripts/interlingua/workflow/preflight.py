@@ -1,8 +1,9 @@
-"""Mistakes that would end a training, found before any job starts."""
+"""Mistakes that would end a job, found before any job starts."""
 
 import shutil
 import subprocess
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from interlingua.errors import UserError
@@ -14,6 +15,11 @@ def check_training(plan: Plan, variant: str) -> None:
         _check_fairseq(plan, variant)
     if plan.config.base_model:
         _check_base_model(plan, variant, Path(plan.config.base_model))
+
+
+def check_encoders() -> None:
+    if not find_spec("sentence_transformers"):
+        raise UserError("sts.encoders needs the optional extra: pip install 'interlingua[baselines]'")
 
 
 def _check_fairseq(plan: Plan, variant: str) -> None:

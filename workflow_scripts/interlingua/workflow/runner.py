@@ -2,11 +2,9 @@
 
 import importlib
 import inspect
-import logging
 import os
 import time
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -16,7 +14,7 @@ from interlingua import provenance
 from interlingua.config import Compute
 from interlingua.errors import UserError
 from interlingua.files import read_json, read_lines, sha256, write_json
-from interlingua.job import Job
+from interlingua.job import Job, log_to_stderr
 from interlingua.layout import Layout
 from interlingua.workflow import training_code
 from interlingua.workflow.steps import STEPS
@@ -27,7 +25,7 @@ RUN_VARIABLE = "INTERLINGUA_RUN"  # the path of the record of the Snakemake run 
 def run_step(path: Path, wildcards: Mapping[str, str], threads: int, gpus: int, compute: Compute) -> None:
     started, settings = time.monotonic(), read_json(path)
     step, layout = settings["step"], Layout(Path(settings["results"]))
-    _log_to_stderr()
+    log_to_stderr()
 
     def check_settings() -> None:
         if read_json(path) != settings:
@@ -56,14 +54,6 @@ def run_step(path: Path, wildcards: Mapping[str, str], threads: int, gpus: int, 
             "machine": provenance.machine(),
         }
         write_json(layout.record(".".join([path.stem, *wildcards.values()])), record)
-
-
-@cache
-def _log_to_stderr() -> None:
-    handler, logger = logging.StreamHandler(), logging.getLogger("interlingua")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
 
 
 def _describe(path: Path, expected_rows: int | None) -> dict[str, object]:

@@ -1,14 +1,14 @@
 """The record of one Snakemake run. Its queued jobs read their config from it, not from config.yaml."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from interlingua import provenance
-from interlingua.config import Config, validate
+from interlingua.config import Application, Config, validate
 from interlingua.errors import UserError
 from interlingua.files import read_json, write_json
 from interlingua.workflow import training_code
@@ -16,10 +16,18 @@ from interlingua.workflow.plan import Plan
 from interlingua.workflow.runner import RUN_VARIABLE
 
 
-def resolve_config(values: Mapping[str, Any], in_job: bool) -> Config:
+def resolve_config(values: Mapping[str, Any], in_job: bool, arguments: Collection[str]) -> Config:
+    """An application joins the evaluations when it is among the command's `arguments`, or has scores on disk."""
     if in_job and RUN_VARIABLE in os.environ:
-        values = read_json(Path(os.environ[RUN_VARIABLE]))["config"]
-    return validate(Config, values)
+        return validate(Config, read_json(Path(os.environ[RUN_VARIABLE]))["config"])
+    config = validate(Config, values)
+    root = Plan(config).layout.root
+    joining = [
+        name
+        for name in get_args(Application)
+        if name not in config.evaluations and (name in arguments or any(root.glob(f"scores/*/seed*/{name}.json")))
+    ]
+    return config.model_copy(update={"evaluations": [*config.evaluations, *joining]})
 
 
 def begin_run(plan: Plan) -> None:

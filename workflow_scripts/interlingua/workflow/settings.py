@@ -10,10 +10,11 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from interlingua.files import fingerprint
+from interlingua.layout import VALID
 from interlingua.report.outline import Outline
 from interlingua.workflow import training_code
 from interlingua.workflow.plan import Plan, dataset_files
-from interlingua.workflow.preflight import check_training
+from interlingua.workflow.preflight import check_encoders, check_training
 from interlingua.workflow.steps import STEPS, code_fingerprint
 
 
@@ -24,12 +25,14 @@ class Settings:
     def text(self, name: str) -> str:
         step, *qualifiers = name.split(".")
         arguments = self.arguments(name)
+        if step == "score_encoder":
+            check_encoders()
         if step == "train":
             check_training(self.plan, qualifiers[0])
             code = training_code.decide(self.plan.layout, self.config.engine, self.config.on_code_change).name
         else:
             code = code_fingerprint(*STEPS[step])
-        if step.startswith("score_"):
+        if step.startswith("score_") and "variant" in arguments:
             arguments["lineage"] = self.lineage(name)
         rows = {file: self.config.rows.get(file) for file in self.raw_files(name)}
         content = {
@@ -61,7 +64,7 @@ class Settings:
                     limits=config.cleaning,
                     datasets=datasets,
                 )
-            case ["tokenize" | "binarize"]:
+            case ["tokenize" | "binarize" | "score_encoder"]:
                 return {}
             case ["vocabulary"]:
                 return dict(size=config.vocabulary, base_model=config.base_model)
@@ -116,6 +119,22 @@ class Settings:
                     directions=plan.translated(dataset),
                     settings=config.umap,
                 )
+            case ["sts_pairs"]:
+                return dict(settings=plan.sts)
+            case ["score_sts", variant]:
+                return dict(variant=variant, settings=plan.sts, dataset=VALID, languages=plan.encoded(VALID))
+            case ["mining_sets", pair]:
+                return dict(pair=pair, settings=config.mining.model_copy(update={"pairs": [pair]}))
+            case ["score_mining", variant]:
+                return dict(variant=variant, settings=plan.mining)
+            case ["train_online"]:
+                return dict(settings=config.online, documents=plan.documents, tests=plan.online_tests)
+            case ["score_online", variant]:
+                return dict(variant=variant, settings=config.online, tests=plan.online_tests, decoding=config.decoding)
+            case ["fit_reranker"]:
+                return dict(settings=plan.expansion)
+            case ["score_expansion", variant]:
+                return dict(variant=variant, settings=plan.expansion)
             case ["table" | "figure" as kind, item]:
                 return dict(name=item, outline=self.outline.narrowed_to(kind, item))
             case ["explorer"]:
@@ -139,6 +158,18 @@ class Settings:
                 return [config.xnli.train_file, config.xnli.dev, config.xnli.test]
             case ["score_gender", _]:
                 return [config.gender.file]
+            case ["sts_pairs"]:
+                return [file for track in plan.sts.tracks for file in plan.sts.files(track)]
+            case ["mining_sets", pair]:
+                return config.mining.files(pair)
+            case ["train_online"]:
+                known = config.online.known
+                known_files = [known.replace("{lang}", lang) for lang in config.online.languages] if known else []
+                return [*(file for files in plan.documents for file in files), *known_files]
+            case ["fit_reranker"]:
+                return [*plan.expansion.files("train").values(), *plan.expansion.files("test").values()]
+            case ["score_expansion", _]:
+                return list(plan.expansion.files("test").values())
         return []
 
     def lineage(self, name: str) -> str:
@@ -174,6 +205,7 @@ class Settings:
                 for variant in plan.variants
             },
             taggers=[lang for lang in self.tagged_languages() if plan.treebank(lang)],
+            encoders=plan.encoders,
             maps="umap" in config.evaluations,
         )
 

@@ -58,13 +58,15 @@ def describe(results: Path) -> str:
         saved = state.progress()
         latest = read_json(state.status) if state.status.exists() else {}
         update = latest["update"] if latest and (training.running or not saved.update) else saved.update
-        best = min((validation["translation"] for validation in saved.history), default=latest.get("best"))
+        best = min(
+            (entry["translation"] for entry in saved.history if "translation" in entry), default=latest.get("best")
+        )
         phase = "running" if training.running else "finished" if finished else "stopped"
         rows.append(
             [
                 str(state.folder.relative_to(results)),
                 phase if training.current else f"{phase}, old",
-                f"{update}/{settings['stopping']['max_updates']}",
+                f"{update}/{settings['stopping']['max_updates']}" if "stopping" in settings else str(update),
                 best,
                 str(timedelta(seconds=latest["seconds_left"])) if "seconds_left" in latest and not finished else None,
                 training.megabytes,

@@ -1,0 +1,52 @@
+"""Finding translations in two collections by the ratio margin (Artetxe and Schwenk, 2019)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from interlingua.applications.search import Neighbours, nearest
+from interlingua.applications.vectors import unit
+
+NEIGHBOURS = 4
+DEFAULT_THRESHOLD = 1.06
+
+
+class Match(NamedTuple):
+    score: float
+    first: int  # rows, from 0
+    second: int
+
+
+def mine(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> list[Match]:
+    """Each row's best candidate, from either side, by falling score; no row is used twice."""
+    if not (len(first) and len(second)):
+        return []
+    (forward_scores, forward), (backward_scores, backward) = _best_by_margin(first, second, device)
+    scores = np.concatenate([forward_scores, backward_scores])
+    pairs = np.concatenate([[np.arange(len(first)), forward], [backward, np.arange(len(second))]], axis=1).T
+    order = np.argsort(-scores, kind="stable")
+    matches, used_first, used_second = [], set(), set()
+    for score, (row, column) in zip(scores[order].tolist(), pairs[order].tolist(), strict=True):
+        if row not in used_first and column not in used_second:
+            matches.append(Match(score, row, column))
+            used_first.add(row)
+            used_second.add(column)
+    return matches
+
+
+def mutual_best(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> set[tuple[int, int]]:
+    """The pairs of rows in which each is the other's best."""
+    (_, forward), (_, backward) = _best_by_margin(first, second, device)
+    return {(row, column) for row, column in enumerate(forward.tolist()) if backward[column] == row}
+
+
+def _best_by_margin(first: np.ndarray, second: np.ndarray, device: str) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each side: every row's highest margin, and the row of the other side that gives it."""
+
+    def best(own: Neighbours, other: Neighbours) -> tuple[np.ndarray, np.ndarray]:
+        usual = (own.similarities.mean(1)[:, None] + other.similarities.mean(1)[own.indices]) / 2
+        margins = own.similarities / np.maximum(usual, 1e-6)
+        return margins.max(1), own.indices[np.arange(len(margins)), margins.argmax(1)]
+
+    forward, backward = nearest(unit(first), unit(second), NEIGHBOURS, device)
+    return [best(forward, backward), best(backward, forward)]

@@ -1,0 +1,29 @@
+# Run it from this folder with `interlingua run --configfile` and this file's name.
+# It is laid over the thesis's config.yaml, which explains every key.
+experiment: $experiment # results go to results/<experiment>
+
+languages: $languages
+corpora: # two line-aligned files or one TSV, plain or .gz; add an entry for each further corpus
+  - languages: $languages
+    files: $files
+
+# Held out from the corpus. For sets of your own, give `files: "dev.{lang}"` instead.
+valid: {name: held_out, files: null, held_out: $held_out}
+tests:
+  - {name: held_out, held_out: $held_out}
+example_line: 1 # the test sentence that the report shows
+
+vocabulary: $vocabulary # subwords for each language, at most
+joint_vocabulary: $vocabulary
+
+# A model for a laptop. With a GPU and a million pairs, delete `model`, `training` and `stopping` to get the thesis's.
+model: {width: 128, feed_forward: 512, heads: 4, encoder_layers: 2, decoder_layers: 2, dropout: 0.1, tie_output: true}
+training: {batch_tokens: 1000, batches_per_pair: 1, learning_rate: 0.003, warmup_updates: 100, validate_every: 100}
+stopping: {max_updates: $max_updates, patience: 5} # raise max_updates later, and training goes on from its state
+
+# Also aligned, universal and rnn. pos_individual and pos_shared download Stanza's taggers.
+variants: [baseline]
+seeds: [1] # [1, 2, 3] gives deviations and intervals over seeds
+
+# xnli and gender need English and downloads; pos and pos_probe need a tagger.
+evaluations: [bleu, retrieval, umap]
