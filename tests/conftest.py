@@ -26,7 +26,7 @@ def project(prepared, tmp_path):
 def model_folder(prepared, tmp_path_factory):
     """A model that has learnt enough of the toy grammar to translate."""
     recipe = {
-        "training": {"validate_every": 100, "warmup_updates": 30},
+        "training": {"validate_every": 100, "warmup_updates": 30, "contrastive_weight": 0.1},
         "stopping": {"max_updates": 300},
         "model": {"dropout": 0},
     }

@@ -6,7 +6,7 @@ from project import interlingua
 
 from interlingua import load
 from interlingua.applications import search
-from interlingua.applications.mining import mine, mutual_best
+from interlingua.applications.mining import default_threshold, mine, mutual_best
 from interlingua.applications.vectors import unit
 from interlingua.config import Mining
 from interlingua.corpus.bucc import Collections, read_bucc
@@ -31,7 +31,7 @@ def test_scores_are_ratio_margins_and_no_row_is_used_twice():
     rng = np.random.default_rng(0)
     first = unit(rng.normal(size=(60, 16)))
     second = unit(np.concatenate([rng.normal(size=(30, 16)), first[:20] + 0.02 * rng.normal(size=(20, 16))]))
-    cosines = first @ second.T
+    cosines = unit(first - first.mean(0)) @ unit(second - second.mean(0)).T
     usual = (np.sort(cosines)[:, -4:].mean(1)[:, None] + np.sort(cosines.T)[:, -4:].mean(1)) / 2
     scores, rows, columns = map(np.array, zip(*mine(first, second), strict=True))
     np.testing.assert_allclose(scores, (cosines / usual)[rows, columns], rtol=1e-5)
@@ -40,11 +40,17 @@ def test_scores_are_ratio_margins_and_no_row_is_used_twice():
     assert set(zip(rows[:20], columns[:20], strict=True)) == planted <= mutual_best(first, second)
 
 
+@pytest.mark.parametrize("size", [30, 300, 3000])
+def test_the_default_threshold_lets_few_unrelated_rows_through(size):
+    first, second = 5 + np.random.default_rng(size).normal(size=(2, size, 32))
+    assert sum(match.score >= default_threshold(size, size) for match in mine(first, second)) < 0.1 * size
+
+
 def test_three_against_two_with_a_duplicate(model_folder):
     model = load(model_folder, threads=1)
     english = ["The cook calls the nurse.", "", "The baker brings a book to the school.", "The cook calls the nurse. "]
     german = ["Der Bäcker bringt ein Buch zur Schule.", "Der Koch ruft den Pfleger."]
-    assert sorted(match[1:] for match in model.mine(english, german, ("en", "de"), threshold=0)) == [(0, 1), (2, 0)]
+    assert sorted(match[1:] for match in model.mine(english, german, ("en", "de"))) == [(0, 1), (2, 0)]
     assert model.mine([], german, ("en", "de")) == []
 
 

@@ -44,7 +44,7 @@ SAMPLES = {
     read_winomt: "male\t1\tThe café-owner left.\tcafé-owner\nneutral\t0\tSomeone left.\tsomeone\n",
     read_words: "DE\tEN\nKäse\tcheese\nkäse\tcheese\nguten Tag\tgood day\t0.9\n",
     read_scored: 'sentence1\tsentence2\n"Él\tHe\nb\tc\n',
-    read_ids: 'id\tsentence\nde-1\t"Ä\u2028b\nde-2\tc\n',
+    read_ids: 'id\tsentence\nde-1\t"Ä\xa0 b é\nde-2\tc\n',
     read_treebank: "# text\n"
     + conllu(
         ("1-2", "zum", "_"), ("1", "zu", "ADP"), ("2", "dem", "DET"), ("2.1", "x", "_"), ("3", "Café Wien", "NOUN")
@@ -71,7 +71,7 @@ def test_the_clean_samples(tmp_path):
     assert [mention.word for mention in found[read_winomt]] == [1, 0]
     assert found[read_words] == {"käse": ["cheese"], "guten tag": ["good day"]}
     assert found[read_scored] == [('"Él', "He", 4), ("b", "c", 1)]
-    assert found[read_ids] == {"de-1": '"Ä b', "de-2": "c"}
+    assert found[read_ids] == {"de-1": '"Ä b é', "de-2": "c"}
     assert found[read_treebank] == [[Token("zum", "ADP"), Token("Café Wien", "NOUN")]]
 
 

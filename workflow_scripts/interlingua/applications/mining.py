@@ -1,5 +1,6 @@
 """Finding translations in two collections by the ratio margin (Artetxe and Schwenk, 2019)."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,23 @@ from interlingua.applications.search import Neighbours, nearest
 from interlingua.applications.vectors import unit
 
 NEIGHBOURS = 4
-DEFAULT_THRESHOLD = 1.06
+FEWEST_TO_CENTRE = 10
+# Among a handful of sentences the neighbours' mean cosine is near zero, and a ratio to it would be noise.
+LEAST_USUAL_COSINE = 0.25
 
 
 class Match(NamedTuple):
     score: float
     first: int  # rows, from 0
     second: int
+
+
+def default_threshold(first: int, second: int) -> float:
+    """A margin that about one sentence in fifty reaches by chance. It falls as the collections grow.
+
+    Fitted on `small`'s development sets without their pairs, from 20 to 5,000 sentences a side.
+    """
+    return 1 + 0.9 / max(1, math.log(max(1, first * second)) / 2 - 2)
 
 
 def mine(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> list[Match]:
@@ -45,8 +56,12 @@ def _best_by_margin(first: np.ndarray, second: np.ndarray, device: str) -> list[
 
     def best(own: Neighbours, other: Neighbours) -> tuple[np.ndarray, np.ndarray]:
         usual = (own.similarities.mean(1)[:, None] + other.similarities.mean(1)[own.indices]) / 2
-        margins = own.similarities / np.maximum(usual, 1e-6)
+        margins = own.similarities / np.maximum(usual, LEAST_USUAL_COSINE)
         return margins.max(1), own.indices[np.arange(len(margins)), margins.argmax(1)]
 
+    # A side's mean is its language and its domain; but a few lines against many would lose their meaning with it.
+    smaller, larger = sorted((len(first), len(second)))
+    if smaller >= 2 and (smaller >= FEWEST_TO_CENTRE or larger <= 2 * FEWEST_TO_CENTRE):
+        first, second = first - first.mean(0), second - second.mean(0)
     forward, backward = nearest(unit(first), unit(second), NEIGHBOURS, device)
     return [best(forward, backward), best(backward, forward)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from interlingua.api import Model
-from interlingua.applications.mining import DEFAULT_THRESHOLD, mine
+from interlingua.applications.mining import default_threshold, mine
 from interlingua.config import Mining
 from interlingua.corpus.bucc import Collections, read_bucc
 from interlingua.evaluation.extraction import Examples, balanced, best_threshold, classify, precision_recall_f1
@@ -23,6 +23,7 @@ class Mined(NamedTuple):
     right: np.ndarray
     gold: int
     examples: Examples
+    default_threshold: float
 
 
 def score_mining(layout: Layout, job: Job, variant: str, seed: int, settings: Mining, lineage: str) -> None:
@@ -34,7 +35,7 @@ def score_mining(layout: Layout, job: Job, variant: str, seed: int, settings: Mi
         parts = [read_bucc(layout.mining_set(pair, part)) for part in ("dev", "test")]
         dev, test = (_mine(model, pair, part, encoded, job.device()) for part in parts)
         tuned = best_threshold(dev.scores, dev.right, dev.gold)
-        for method, threshold in (("", tuned), ("default_threshold", DEFAULT_THRESHOLD)):
+        for method, threshold in (("", tuned), ("default_threshold", test.default_threshold)):
             values = precision_recall_f1(test.scores >= threshold, test.right, test.gold)
             rows += [Row("mining", name, pair, metric, value, method) for metric, value in values.items()]
         rows.append(Row("mining", name, pair, "threshold", tuned))
@@ -66,7 +67,13 @@ def _mine(model: Model, pair: str, collections: Collections, encoded: Encoded, d
     right = [(texts[0][match.first], texts[1][match.second]) in gold for match in matches]
     ordered = sorted(gold)
     examples = balanced(ordered, *(vectors(side, [own[side] for own in ordered]) for side in (0, 1)))
-    return Mined(np.array([match.score for match in matches]), np.array(right), len(gold), examples)
+    return Mined(
+        np.array([match.score for match in matches]),
+        np.array(right),
+        len(gold),
+        examples,
+        default_threshold(*map(len, texts)),
+    )
 
 
 def _joined(parts: tuple[Examples, ...]) -> Examples:
