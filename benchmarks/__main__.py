@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import learning, memory, preparation, throughput
+from benchmarks import learning, memory, mining, preparation, throughput
 from benchmarks.common import Result
 from interlingua.files import read_lines, write_lines
 from interlingua.training.hardware import has_bf16
@@ -17,6 +17,7 @@ MEASURES = {
     "pos_head": throughput.pos_head,
     "time_to_loss": learning.time_to_loss,
     "decode": learning.decode,
+    "mine": mining.mining,
     "prepare": preparation.prepare,
     "prepare_scaling": preparation.scaling,
     "train_memory": memory.thesis_model,

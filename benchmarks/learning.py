@@ -28,6 +28,7 @@ from interlingua.workflow.plan import Plan
 
 FAIRSEQ_MINUTES, CHECK_EVERY = 20, 40
 CHECKPOINT, THEIR_MODEL = WORK / "fairseq/checkpoint_last.pt", WORK / "fairseq-model"
+FAST_MODEL = WORK / "fast-model"
 
 
 def _loss(trainer: Trainer, task: Task) -> float:
@@ -79,11 +80,11 @@ def time_to_loss(threads: int) -> Iterator[Result]:
                 break
         setting = f"small, seconds to {goal:.3f} bits a token" + ("" if reached else ": not reached")
         yield cost(measure, setting, seconds, their_seconds)
-    _publish(trainer, task, WORK / "fast-model")
+    _publish(trainer, task, FAST_MODEL)
     yield rate(
         "bleu_fast",
         "small, mean BLEU at that loss",
-        *(_mean_bleu(plan, own, threads) for own in (WORK / "fast-model", THEIR_MODEL)),
+        *(_mean_bleu(plan, own, threads) for own in (FAST_MODEL, THEIR_MODEL)),
     )
 
 

@@ -23,7 +23,7 @@ CARD_GB = 12
 def measured(command: list[Any]) -> tuple[float, float]:
     """Seconds, and the most GB that the process and its children held at once, sampled ten times a second."""
     began, peak = time.perf_counter(), 0
-    with subprocess.Popen(list(map(str, command))) as process:
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 parent = psutil.Process(process.pid)

@@ -43,7 +43,9 @@ def test_scores_are_ratio_margins_and_no_row_is_used_twice():
 @pytest.mark.parametrize("size", [30, 300, 3000])
 def test_the_default_threshold_lets_few_unrelated_rows_through(size):
     first, second = 5 + np.random.default_rng(size).normal(size=(2, size, 32))
-    assert sum(match.score >= default_threshold(size, size) for match in mine(first, second)) < 0.1 * size
+    matches = mine(first, second)
+    threshold = default_threshold(matches, size, size)
+    assert sum(match.score >= threshold for match in matches) < 0.1 * size
 
 
 def test_three_against_two_with_a_duplicate(model_folder):

@@ -22,6 +22,7 @@ from interlingua.training import losses
 from interlingua.training.batches import Bitext, Store, update_batches
 from interlingua.training.freezing import adaptive_schedule
 from interlingua.training.hardware import Hardware, activation_bytes, tokens_that_fit
+from interlingua.training.muon import Muon
 from interlingua.training.update import TRANSLATION, Trainer
 from interlingua.training.weights import learning_rate
 
@@ -216,3 +217,21 @@ def test_the_gpu_check_runs_on_torch_and_numpy_alone():
     options = ["--device=cpu", "--width=16", "--layers=1", "--vocabulary=100", "--batches=1", "--updates=1"]
     code = f"{block}; runpy.run_path({str(ROOT / 'benchmarks/gpu_check.py')!r}, run_name='__main__')"
     assert "of the measured matrix rate" in subprocess.check_output([sys.executable, "-c", code, *options], text=True)
+
+
+def test_muon_steps_as_torchs_does():
+    torch.manual_seed(0)
+    ours = [torch.zeros(shape) for shape in ((48, 16), (48, 16), (16, 64), (16, 16))]
+    theirs = [matrix.clone() for matrix in ours]
+    optimizers = (
+        Muon(ours, 0.1, torch.float32),
+        torch.optim.Muon(theirs, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+    )
+    for _ in range(3):
+        for first, second in zip(ours, theirs, strict=True):
+            first.grad = second.grad = torch.randn_like(first)
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = 0.1
+            optimizer.step()
+    for first, second in zip(ours, theirs, strict=True):
+        assert (first - second).norm() < 0.03 * second.norm()  # theirs works in bfloat16

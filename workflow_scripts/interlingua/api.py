@@ -138,8 +138,8 @@ class Model:
                     distinct.setdefault(line, index)
             places.append(list(distinct.values()))
             vectors.append(self.embed(distinct, lang))
-        least = mining.default_threshold(*map(len, places)) if threshold is None else threshold
         found = mining.mine(vectors[0], vectors[1], self._device)
+        least = mining.default_threshold(found, *map(len, places)) if threshold is None else threshold
         return [mining.Match(score, places[0][i], places[1][j]) for score, i, j in found if score >= least]
 
     def train_online(

@@ -1,6 +1,7 @@
 """Finding translations in two collections by the ratio margin (Artetxe and Schwenk, 2019)."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from interlingua.applications.vectors import unit
 
 NEIGHBOURS = 4
 FEWEST_TO_CENTRE = 10
+CHANCE_SHARE = 0.2
 # Among a handful of sentences the neighbours' mean cosine is near zero, and a ratio to it would be noise.
 LEAST_USUAL_COSINE = 0.25
 
@@ -20,12 +22,16 @@ class Match(NamedTuple):
     second: int
 
 
-def default_threshold(first: int, second: int) -> float:
-    """A margin that about one sentence in fifty reaches by chance. It falls as the collections grow.
+def default_threshold(matches: Sequence[Match], first: int, second: int) -> float:
+    """The margin that one sentence in fifty reaches by chance; lower if far more reach it than chance explains.
 
-    Fitted on `small`'s development sets without their pairs, from 20 to 5,000 sentences a side.
+    Chance margins shrink as the collections grow. The formula is fitted on `small`'s development sets without
+    their pairs, from 20 to 5,000 sentences a side.
     """
-    return 1 + 0.9 / max(1, math.log(max(1, first * second)) / 2 - 2)
+    excess = 0.9 / max(1, math.log(max(1, first * second)) / 2 - 2)
+    scores = np.array([match.score for match in matches])
+    by_chance = min(first, second) * 0.02 ** ((scores - 1) / excess)
+    return float(scores[by_chance <= CHANCE_SHARE * np.arange(1, len(scores) + 1)].min(initial=1 + excess))
 
 
 def mine(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> list[Match]:

@@ -72,7 +72,7 @@ def _mine(model: Model, pair: str, collections: Collections, encoded: Encoded, d
         np.array(right),
         len(gold),
         examples,
-        default_threshold(*map(len, texts)),
+        default_threshold(matches, *map(len, texts)),
     )
 
 

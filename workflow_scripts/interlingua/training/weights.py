@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from interlingua.model.system import System
+from interlingua.training.muon import Muon
 
 if TYPE_CHECKING:
     from interlingua.config import Recipe
@@ -54,9 +55,9 @@ class Weights:
         for name, gradient in zip(self.trained, self.gradient.split(sizes), strict=True):
             parameters[name].grad_dtype = torch.float32
             parameters[name].grad = self.masters[name].grad = gradient.view_as(parameters[name])
-        self.optimizers = self._optimizers()
+        self.optimizers = self._optimizers(dtype)
 
-    def _optimizers(self) -> list[torch.optim.Optimizer]:
+    def _optimizers(self, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
         recipe = self.recipe
         by_muon = {
             name
@@ -73,9 +74,7 @@ class Weights:
         ]
         if by_muon:
             matrices = [self.masters[name] for name in self.trained if name in by_muon]
-            optimizers.append(
-                torch.optim.Muon(matrices, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw")
-            )
+            optimizers.append(Muon(matrices, recipe.weight_decay, dtype))
         return optimizers
 
     def step(self, update: int) -> None:

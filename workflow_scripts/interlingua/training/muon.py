@@ -1,0 +1,58 @@
+"""Muon, as in torch.optim with `match_rms_adamw`, but on all matrices of one shape at once.
+
+One by one, a model's hundreds of small matrices cost half as much again as the rest of an update.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from interlingua.files import chunks
+
+MOMENTUM = 0.95
+NEWTON_SCHULZ_STEPS, COEFFICIENTS = 5, (3.4445, -4.7750, 2.0315)
+STACK_ELEMENTS = {"cpu": 2**18, "cuda": 2**26}  # a share of the CPU's cache, or enough to keep a GPU busy
+
+
+class Muon(torch.optim.Optimizer):
+    def __init__(self, matrices: Sequence[Tensor], weight_decay: float, dtype: torch.dtype) -> None:
+        super().__init__(matrices, {"lr": 0.0})
+        self._weight_decay, self._dtype = weight_decay, dtype
+        by_shape = defaultdict(list)
+        for matrix in matrices:
+            by_shape[matrix.shape].append(matrix)
+        self._stacks = [
+            stack
+            for own in by_shape.values()
+            for stack in chunks(own, max(1, STACK_ELEMENTS[own[0].device.type] // own[0].numel()))
+        ]
+
+    def step(self) -> None:  # type: ignore[override]
+        rate = self.param_groups[0]["lr"]
+        for matrices in self._stacks:
+            directions = matrices[0].new_empty(len(matrices), *matrices[0].shape)
+            for matrix, direction in zip(matrices, directions, strict=True):
+                assert matrix.grad is not None
+                if not (state := self.state[matrix]):
+                    state["momentum_buffer"] = torch.zeros_like(matrix)
+                momentum = state["momentum_buffer"].lerp_(matrix.grad, 1 - MOMENTUM)
+                torch.lerp(matrix.grad, momentum, MOMENTUM, out=direction)
+            directions /= torch.linalg.matrix_norm(directions, keepdim=True).clamp_min(1e-7)
+            directions.copy_(orthogonalised(directions.to(self._dtype)))
+            if self._weight_decay:
+                torch._foreach_mul_(matrices, 1 - rate * self._weight_decay)
+            torch._foreach_add_(matrices, directions.unbind(), alpha=-rate * 0.2 * max(matrices[0].shape) ** 0.5)
+
+
+def orthogonalised(x: Tensor) -> Tensor:
+    """[matrices, rows, columns] of norm one, with every singular value brought close to one."""
+    a, b, c = COEFFICIENTS
+    tall = x.shape[1] > x.shape[2]
+    for _ in range(NEWTON_SCHULZ_STEPS):
+        gram = x.mT @ x if tall else x @ x.mT
+        factor = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
+        factor.diagonal(dim1=1, dim2=2).add_(a)
+        x = x @ factor if tall else factor @ x
+    return x
