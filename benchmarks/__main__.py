@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import learning, memory, mining, preparation, throughput
+from benchmarks import commands, learning, memory, mining, preparation, throughput
 from benchmarks.common import Result
 from interlingua.files import read_lines, write_lines
 from interlingua.training.hardware import has_bf16
@@ -18,6 +18,10 @@ MEASURES = {
     "time_to_loss": learning.time_to_loss,
     "decode": learning.decode,
     "mine": mining.mining,
+    "start_up": commands.start_up,
+    "translate_overhead": commands.translate_overhead,
+    "command_scaling": commands.scaling,
+    "expand": commands.expand,
     "prepare": preparation.prepare,
     "prepare_scaling": preparation.scaling,
     "train_memory": memory.thesis_model,

@@ -13,6 +13,8 @@ from interlingua.workflow.plan import Plan
 FAIRSEQ = Path(".peers/fairseq/bin/python").absolute()
 PEER_TOOLS = Path(".peers/eole/bin").absolute()
 WORK = Path("results/benchmark")
+THEIR_MODEL, FAST_MODEL = WORK / "fairseq-model", WORK / "fast-model"
+INTERLINGUA = [sys.executable, "-m", "interlingua"]
 SMALL = [Path("config.yaml"), Path("configs/small.yaml")]
 LANGUAGES = ("en", "de", "es", "fr")
 
@@ -31,6 +33,12 @@ def rate(measure: str, setting: str, ours: float, peer: float) -> Result:
 
 def cost(measure: str, setting: str, ours: float, peer: float) -> Result:
     return Result(measure, setting, ours, peer, peer / ours)
+
+
+def needs(model: Path) -> Path:
+    if not model.exists():
+        sys.exit(f"{model} is missing: run the measure time_to_loss first")
+    return model
 
 
 def plan_of(name: str, *overlays: Path, **overrides: Any) -> Plan:

@@ -11,7 +11,21 @@ from statistics import fmean
 from sacrebleu import corpus_bleu
 
 from benchmarks import fairseq_peer
-from benchmarks.common import FAIRSEQ, WORK, Result, cost, plan_of, rate, run, run_workflow, task_of
+from benchmarks.common import (
+    FAIRSEQ,
+    FAST_MODEL,
+    INTERLINGUA,
+    THEIR_MODEL,
+    WORK,
+    Result,
+    cost,
+    needs,
+    plan_of,
+    rate,
+    run,
+    run_workflow,
+    task_of,
+)
 from interlingua.api import Model
 from interlingua.config import Compute
 from interlingua.corpus.sets import read_reserve
@@ -26,9 +40,8 @@ from interlingua.training.task import Task
 from interlingua.training.update import Trainer
 from interlingua.workflow.plan import Plan
 
-FAIRSEQ_MINUTES, CHECK_EVERY = 20, 40
-CHECKPOINT, THEIR_MODEL = WORK / "fairseq/checkpoint_last.pt", WORK / "fairseq-model"
-FAST_MODEL = WORK / "fast-model"
+FAIRSEQ_MINUTES, CHECK_EVERY = 20, 25
+CHECKPOINT = WORK / "fairseq/checkpoint_last.pt"
 
 
 def _loss(trainer: Trainer, task: Task) -> float:
@@ -90,37 +103,20 @@ def time_to_loss(threads: int) -> Iterator[Result]:
 
 def decode(threads: int) -> Iterator[Result]:
     """Beam 5 in float32, de-en, with the model that fairseq trained in `time_to_loss`."""
-    if not THEIR_MODEL.exists():
-        sys.exit("decode needs the model of time_to_loss: run that measure first")
-    plan, model = plan_of("small"), Model(THEIR_MODEL, threads=threads)
+    plan, model = plan_of("small"), Model(needs(THEIR_MODEL), threads=threads)
     lines = [row["de"] for row in read_reserve(plan.layout) if "de" in row][:5000]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         theirs, their_seconds = fairseq_peer.generate(
             FAIRSEQ, task_of(plan), CHECKPOINT, model, lines, "de-en", folder, threads
         )
-        translator, sentences = (
-            Translator(model.folder, "de", "en", threads),
-            list(map(model.pipeline("de").ids, lines)),
-        )
+        translator, sentences = Translator(model.folder, "de", "en", threads), model.ids(lines, "de")
         began = time.perf_counter()
         found = translator.search(sentences, 5, 1.0)
         search = time.perf_counter() - began
         write_lines(folder / "raw", lines)
         began = time.perf_counter()
-        run(
-            [
-                sys.executable,
-                "-m",
-                "interlingua",
-                "translate",
-                THEIR_MODEL,
-                folder / "raw",
-                "--from=de",
-                "--to=en",
-                f"--threads={threads}",
-            ]
-        )
+        run([*INTERLINGUA, "translate", THEIR_MODEL, folder / "raw", "--from=de", "--to=en", f"--threads={threads}"])
         command = time.perf_counter() - began
     same = fmean(model.pipeline("en").subwords.decode(ids) == line for ids, line in zip(found, theirs, strict=True))
     yield cost("decode", f"{len(lines)} lines, seconds of search, {same:.1%} the same", search, their_seconds["search"])

@@ -1,6 +1,5 @@
 """Mining 100,000 x 100,000: the search beside faiss's exact one, and the command's memory."""
 
-import sys
 import time
 from collections.abc import Iterator
 from itertools import islice
@@ -9,8 +8,7 @@ from pathlib import Path
 import faiss
 import numpy as np
 
-from benchmarks.common import WORK, Result, cost
-from benchmarks.learning import FAST_MODEL
+from benchmarks.common import FAST_MODEL, INTERLINGUA, WORK, Result, cost, needs
 from benchmarks.memory import measured
 from interlingua.api import Model
 from interlingua.applications.mining import NEIGHBOURS
@@ -23,9 +21,7 @@ SENTENCES, LIMIT_GB = 100_000, 4
 
 def mining(threads: int) -> Iterator[Result]:
     """On Tatoeba, with the model of `time_to_loss_fast`. The margin needs the neighbours in both directions."""
-    if not FAST_MODEL.exists():
-        sys.exit("mine needs the model of time_to_loss: run that measure first")
-    model, vectors = Model(FAST_MODEL, threads=threads), []
+    model, vectors = Model(needs(FAST_MODEL), threads=threads), []
     rows = [line.split("\t") for line in read_lines(Path("data/tatoeba/deu.txt"))]
     for lang, column in (("de", 1), ("en", 0)):
         lines = list(islice(dict.fromkeys(row[column] for row in reversed(rows)), SENTENCES))
@@ -45,6 +41,6 @@ def mining(threads: int) -> Iterator[Result]:
     yield cost("mine_search", f"{len(first)} x {len(second)}, width {first.shape[1]}, seconds", ours, seconds)
 
     files = [WORK / "collection.de", WORK / "collection.en"]
-    command = [sys.executable, "-m", "interlingua", "mine", FAST_MODEL, "--langs", "de", "en", *files]
+    command = [*INTERLINGUA, "mine", FAST_MODEL, "--langs", "de", "en", *files]
     seconds, peak = measured([*command, f"--threads={threads}"])
     yield cost("mine_memory", f"the command, which took {seconds:.0f} s, GB against the limit", peak, LIMIT_GB)

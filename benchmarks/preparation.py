@@ -10,7 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import FAIRSEQ, LANGUAGES, PEER_TOOLS, WORK, Result, cost, plan_of, run, run_workflow
+from benchmarks.common import (
+    FAIRSEQ,
+    INTERLINGUA,
+    LANGUAGES,
+    PEER_TOOLS,
+    WORK,
+    Result,
+    cost,
+    plan_of,
+    run,
+    run_workflow,
+)
 from benchmarks.memory import measured
 from interlingua.files import read_lines, remove, write_lines, write_text
 from interlingua.training import fairseq_bridge
@@ -100,15 +111,7 @@ def scaling(threads: int) -> Iterator[Result]:
         ):
             write_text(plan.layout.settings(step), Settings(plan).text(step))
             jobs[step] = measured(
-                [
-                    sys.executable,
-                    "-m",
-                    "interlingua",
-                    "step",
-                    plan.layout.settings(step),
-                    *wildcards,
-                    f"--threads={threads}",
-                ]
+                [*INTERLINGUA, "step", plan.layout.settings(step), *wildcards, f"--threads={threads}"]
             )
         print(f"{lines:,} lines, seconds and GB: {jobs}", file=sys.stderr)
         seconds.append(sum(elapsed for elapsed, _ in jobs.values()))

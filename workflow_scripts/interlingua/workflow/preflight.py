@@ -19,7 +19,7 @@ def check_training(plan: Plan, variant: str) -> None:
 
 def check_encoders() -> None:
     if not find_spec("sentence_transformers"):
-        raise UserError("sts.encoders needs the optional extra: pip install 'interlingua[baselines]'")
+        raise UserError("sts.encoders needs an optional package: pip install sentence-transformers")
 
 
 def _check_fairseq(plan: Plan, variant: str) -> None:
