@@ -36,10 +36,11 @@ TOLERANCE = {torch.float32: 1e-3, torch.bfloat16: 0.1}  # of the gradient's norm
 
 
 def shape_of(width: int, layers: int, dropout: float) -> Any:
-    sizes = {"width": width, "feed_forward": 4 * width, "heads": max(1, width // 64)}
+    """Stands in for config.Architecture, which needs pydantic."""
     return SimpleNamespace(
-        **sizes, encoder_layers=layers, decoder_layers=layers, dropout=dropout, tie_output=False, pos_head="shared"
-    )
+        width=width, feed_forward=4 * width, heads=max(1, width // 64), encoder_layers=layers, decoder_layers=layers,
+        dropout=dropout, tie_output=False, pos_head="shared", family="specific", joint=False, owner=lambda lang: lang,
+    )  # fmt: skip
 
 
 def bitexts(vocabulary: int, batch_tokens: int, sentences: int = 50_000) -> list[Bitext]:
