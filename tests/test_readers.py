@@ -44,7 +44,7 @@ SAMPLES = {
     read_winomt: "male\t1\tThe café-owner left.\tcafé-owner\nneutral\t0\tSomeone left.\tsomeone\n",
     read_words: "DE\tEN\nKäse\tcheese\nkäse\tcheese\nguten Tag\tgood day\t0.9\n",
     read_scored: 'sentence1\tsentence2\n"Él\tHe\nb\tc\n',
-    read_ids: 'id\tsentence\nde-1\t"Ä\xa0 b é\nde-2\tc\n',
+    read_ids: 'A title\t\nid\tsentence\nde-1\t"Ä\xa0 b é\nde-2\tc\n',
     read_treebank: "# text\n"
     + conllu(
         ("1-2", "zum", "_"), ("1", "zu", "ADP"), ("2", "dem", "DET"), ("2.1", "x", "_"), ("3", "Café Wien", "NOUN")
@@ -123,7 +123,9 @@ def test_a_header_is_no_sentence_pair(tmp_path, text):
         (read_winomt, "male\t2\tThe cook left.\tcook\n", "word 2 .* is not 'cook'"),
         (read_winomt, "man\t1\tThe cook left.\tcook\n", "the gender 'man'"),
         (read_treebank, conllu(("1", "a", "NN")), "'NN' is no universal POS tag"),
-        (read_tsv, "a\tb\n" + '"Say ""hi""."\t"Sag ""hallo""."\n' * 3, "quoted as a spreadsheet"),
+        (read_tsv, "a\tb\n" + '"Say ""hi""."\t"Sag ""hallo""."\n', "quoted as a spreadsheet"),
+        (read_tsv, '"a"\t"b"\n' * 3, "quoted as a spreadsheet"),
+        (read_scored, "a\tb\n\tc\n", "line 2: one of the two sentences is missing"),
         (read_words, "a b\nguten Tag good day\n", "line 2: expected two words"),
         (read_words, "en\tde\na\tb\n", "the header says en-de"),
         (read_scored, "a\tb\n", "has 1 pairs, but .* has 2 scores"),
@@ -132,7 +134,7 @@ def test_a_header_is_no_sentence_pair(tmp_path, text):
         (read_tsv, "a\tb\rc\td\r", "CR alone"),
         (read_tsv, "a\t" + "b" * 100_000, "over 100,000 characters"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_bad_row_is_named(tmp_path, reader, content, message):
     with pytest.raises(UserError, match=message):

@@ -53,7 +53,7 @@ def _read_sentences(path: Path) -> dict[str, str]:
     for number, name, text in _two_columns(path):
         if name in sentences:
             raise UserError(f"{path}, line {number}: the id {name} is used twice")
-        if sentences or text.lower() not in {"text", *COLUMN_TITLES}:
+        if text and (sentences or text.lower() not in {"text", *COLUMN_TITLES}):
             sentences[name] = text
     return sentences
 

@@ -53,13 +53,15 @@ def _read_tsv(path: Path, languages: tuple[str, str]) -> Iterator[tuple[str, ...
 def read_rows(path: Path | None) -> Iterator[tuple[int, list[str]]]:
     """Each line's number and its tab-separated cells. Quotes are text."""
     with_quotes = csv_quoted = 0
+    doubled = False
     for number, line in enumerate(read_lines(path), 1):
         cells = line.split("\t")
         if '"' in line:
             with_quotes += sum('"' in cell for cell in cells)
             csv_quoted += sum(bool(_CSV_QUOTED.fullmatch(cell)) for cell in cells)
+            doubled |= any('""' in cell[1:-1] for cell in cells)
         yield number, cells
-    if csv_quoted == with_quotes >= TELLING_CELLS:
+    if csv_quoted == with_quotes and (doubled or with_quotes >= TELLING_CELLS):
         raise UserError(
             f"{path or 'standard input'}: its cells are quoted as a spreadsheet does it, "
             "but quotes are read as text; save it without"

@@ -22,7 +22,12 @@ def read_pairs(path: Path | None) -> Iterator[tuple[str, str]]:
 
 
 def read_sts(inputs: Path, gold: Path, scored: int | None = None) -> list[tuple[str, str, float]]:
-    pairs = [pair for pair in read_pairs(inputs) if any(pair)]
+    pairs = []
+    for number, pair in enumerate(read_pairs(inputs), 1):
+        if all(pair):
+            pairs.append(pair)
+        elif any(pair):
+            raise UserError(f"{inputs}, line {number}: one of the two sentences is missing")
     if pairs and {cell.lower() for cell in pairs[0]} <= COLUMN_TITLES:
         del pairs[0]
     scores = list(_read_scores(gold))
