@@ -154,7 +154,7 @@ online:
   languages: [de, en]
   documents: null # linked documents, such as "wikipedia/*.{lang}"
   known: null # line-aligned text on which to measure the selection; null takes the validation set
-  recipe: {epochs: 3, batch_tokens: 1000, learning_rate: null} # null is 0.1 / width
+  recipe: {epochs: 3, batch_tokens: 1000, learning_rate: 3.0e-5} # a higher rate soon undoes what the model knew
 
 expansion:
   name: muse

@@ -100,6 +100,7 @@ def test_neighbours_need_no_lexicon_and_the_unknown_is_copied(model):
     assert [lang for lang, _ in model.expand("Buch?", "de")] == ["en", "fr"]
     assert [lang for lang, _ in model.expand("Buchlampe", "de")][-1] == "cp"
     assert model.expand(" ", "de") == []
+    assert model.expand("Teachar", "de")[0] == ("en", "teacher")
 
 
 def test_the_lexicon_comes_first_whole_and_then_word_by_word(model, tmp_path):

@@ -147,7 +147,7 @@ class Model:
         documents: Iterable[tuple[Iterable[str], Iterable[str]]],
         langs: tuple[str, str],
         output: str | Path,
-        **recipe: float | None,
+        **recipe: float,
     ) -> Model:
         """Train a copy on the pairs that it finds in linked documents. After a kill, the same call goes on."""
         output = Path(output)

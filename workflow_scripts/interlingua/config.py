@@ -233,7 +233,7 @@ class Mining(Section):
 class OnlineRecipe(Section):
     epochs: PositiveInt = 3
     batch_tokens: PositiveInt = 1000
-    learning_rate: PositiveFloat | None = None
+    learning_rate: PositiveFloat = 3e-5
 
 
 class Online(Section):

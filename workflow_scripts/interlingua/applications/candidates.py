@@ -13,6 +13,7 @@ from interlingua.applications.vectors import cosines
 from interlingua.applications.words import Space, Units, highest
 
 NEIGHBOURS = 10
+COGNATE_DISTANCE = 0.25  # edits a letter
 
 
 class Query(NamedTuple):
@@ -23,9 +24,12 @@ class Query(NamedTuple):
     previous: tuple[int, int] | None = None  # the part before this one, and its translation
 
 
-def spelt_like(text: str, units: Units, count: int) -> list[int]:
+def spelt_like(text: str, units: Units, count: int, within: float = 1) -> list[int]:
     """Whole words by edit distance for their length, the nearest first."""
-    found = process.extract(text, units.lowered[: units.words], scorer=Levenshtein.normalized_distance, limit=count)
+    words = units.lowered[: units.words]
+    found = process.extract(
+        text.lower(), words, scorer=Levenshtein.normalized_distance, limit=count, score_cutoff=within
+    )
     return [index for _, _, index in found]
 
 

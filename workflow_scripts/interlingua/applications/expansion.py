@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interlingua.applications.candidates import NEIGHBOURS, Query, candidates
+from interlingua.applications.candidates import COGNATE_DISTANCE, NEIGHBOURS, Query, candidates, spelt_like
 from interlingua.applications.reranker import Reranker
 from interlingua.applications.solr import query_terms, quoted
 from interlingua.applications.vectors import plane
@@ -55,16 +55,22 @@ class Expander:
         return list(dict.fromkeys(look_up(" ".join(terms), targets, terms))) if terms else []
 
     def _translate(self, word: str, lang: str, targets: Sequence[str], top: int) -> Iterator[Translation]:
-        """Part by part. A word that the model does not know whole may be a name, so it is copied as well."""
-        parts = self.space.units[lang].split(word)
-        previous: dict[str, tuple[int, int]] = {}
-        for part in parts:
-            for target in targets:
-                best = self.best(Query(lang, target, part, len(parts) > 1, previous.get(target)), top)
-                previous[target] = part, best[0]
-                yield from (Translation(target, self.space.units[target].texts[number]) for number in best)
-        if self.space.units[lang].word(word) is None:
+        """An unknown word gets its cognates, or else goes part by part. It may be a name, so it is copied as well."""
+        known, parts = self.space.units[lang].word(word) is not None, self.space.units[lang].split(word)
+        for target in targets:
+            goal = self.space.units[target]
+            cognates = [] if known else spelt_like(word, goal, top, COGNATE_DISTANCE)
+            found = cognates or self._part_by_part(parts, lang, target, top)
+            yield from (Translation(target, goal.texts[number]) for number in found)
+        if not known:
             yield Translation(COPY, word)
+
+    def _part_by_part(self, parts: Sequence[int], lang: str, target: str, top: int) -> Iterator[int]:
+        previous = None
+        for part in parts:
+            best = self.best(Query(lang, target, part, len(parts) > 1, previous), top)
+            previous = part, best[0]
+            yield from best
 
     def best(self, query: Query, top: int) -> list[int]:
         if self.reranker:

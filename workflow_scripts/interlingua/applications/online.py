@@ -86,9 +86,10 @@ class OnlineTraining:
         recipe = Recipe(
             batch_tokens=self.recipe.batch_tokens,
             batches_per_pair=1,
-            learning_rate=self.recipe.learning_rate or 0.1 / shape.width,
+            learning_rate=self.recipe.learning_rate,
             warmup_updates=WARMUP_UPDATES,
             warmup_start=0,
+            decay_until=10**12,  # so the rate stays level, however many documents come
             validate_every=1,
             **settings,
         )

@@ -61,7 +61,7 @@ def online(
     pattern: Annotated[str, typer.Argument(help="Linked documents, such as 'news/*.{lang}', in quotes.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The new model folder.")],
     epochs: Annotated[int, typer.Option(min=1)] = 3,
-    learning_rate: Annotated[float | None, typer.Option(help="Default: 0.1 / width.")] = None,
+    learning_rate: float = 3e-5,
     threads: Threads = None,
     device: Device = "cpu",
 ) -> None:

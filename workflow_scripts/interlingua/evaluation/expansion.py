@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from interlingua.api import Model
-from interlingua.applications.candidates import Query, candidates, spelt_like
+from interlingua.applications.candidates import COGNATE_DISTANCE, Query, candidates, spelt_like
 from interlingua.applications.expansion import Expander
 from interlingua.applications.fitting import fit
 from interlingua.applications.learners import LEARNERS
@@ -19,6 +19,7 @@ from interlingua.layout import Layout
 from interlingua.scores import Row, write_scores
 
 TOP = 5
+BY_VECTORS = ("cosine", "csls", "csls_unmapped", *LEARNERS)
 
 
 def _read(files: dict[str, str]) -> dict[str, Lexicon]:
@@ -57,11 +58,11 @@ def score_expansion(layout: Layout, variant: str, seed: int, settings: Expansion
         for word, gold in entries.items():
             covered += origin.word(word) is not None and any(goal.word(text) is not None for text in gold)
             answers = {"copy": [word], "edit": [goal.lowered[number] for number in spelt_like(word, goal, TOP)]}
-            answers |= {method: [] for method in ("cosine", "csls", "csls_unmapped", *LEARNERS)}
-            if (number := origin.word(word)) is not None:
-                example = example or (word, source)
-                for method, best in _rankings(reranker, Query(source, target, number)):
-                    answers[method] = [goal.lowered[other] for other in best]
+            if (number := origin.word(word)) is None:
+                ranked = dict.fromkeys(BY_VECTORS, spelt_like(word, goal, TOP, COGNATE_DISTANCE))
+            else:
+                ranked, example = dict(_rankings(reranker, Query(source, target, number))), example or (word, source)
+            answers |= {method: [goal.lowered[other] for other in best] for method, best in ranked.items()}
             for method, answer in {**answers, "": answers[reranker.chosen]}.items():
                 hits[method, "p1"] += not gold.isdisjoint(answer[:1])
                 hits[method, "p5"] += not gold.isdisjoint(answer)

@@ -147,6 +147,7 @@ def expansion(results: Results, item: Item) -> Table:
     counts = ", ".join(f"{direction} {size:,}" for direction, size in _details(results, item, "sizes").items())
     notes = [
         f"Of all test words with a translation other than themselves, so a copy is never right: {counts}.",
+        "For a word that the model does not know, all methods but copy and edit give its cognates, as `expand` does.",
         "Coverage is the share for which the model knows the word and a right translation.",
         "The reranker is the learner that was best on a held-out part of the training lexicon.",
     ]
