@@ -199,3 +199,5 @@ def test_files_of_format_1_still_open():
     assert [row.subject for row in read_scores(folder / "scores.json").rows] == ["en-de", "de-en"]
     assert State(folder).progress().update == 12
     assert "languages.en.embedding.weight:exp_avg" in State(folder).tensors()
+    expanded = model.expand("Buch", "de", top=3, reranker=folder / "reranker.safetensors")
+    assert [term.text for term in expanded] == ["book", "she", "church"]
