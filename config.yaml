@@ -69,7 +69,7 @@ training:
   contrastive_temperature: 0.1
   freeze: none # adaptive, or a code (n-n, n-f, f-n) for each of `directions`
   average: 1 # the model is the mean of so many best checkpoints
-  optimizer: adam # muon uses Muon for the layers' matrices
+  optimizer: adam # muon uses Muon for the layers' matrices, with the first beta as its momentum
   decay_until: 0 # an update at which the rate has fallen linearly to zero; 0 keeps the inverse square root
   weight_decay: 0
   clip_norm: 0

@@ -1,10 +1,10 @@
 """How soon we reach the loss that fairseq reaches on `small`; and decoding with fairseq's model."""
 
+import math
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from statistics import fmean
 
@@ -41,6 +41,8 @@ from interlingua.training.update import Trainer
 from interlingua.workflow.plan import Plan
 
 FAIRSEQ_MINUTES, CHECK_EVERY = 20, 25
+# The fast recipe needs its length beforehand. As a share of fairseq's updates, it suits any machine's speed.
+FAST_UPDATES_SHARE = 0.29
 CHECKPOINT = WORK / "fairseq/checkpoint_last.pt"
 
 
@@ -57,6 +59,20 @@ def _mean_bleu(plan: Plan, folder: Path, threads: int) -> float:
     lines = {lang: list(read_lines(plan.layout.references("tatoeba", lang))) for lang in plan.languages}
     directions = (direction.split("-") for direction in plan.directions)
     return fmean(corpus_bleu(model.translate(lines[a], a, b), [lines[b]]).score for a, b in directions)
+
+
+def _train_to(goal: float, trainer: Trainer, task: Task, most_seconds: float) -> tuple[float, float]:
+    """The seconds taken and the last loss. A schedule with an end is followed to it."""
+    recipe, bitexts = task.settings.training, task.bitexts()
+    update, seconds, loss = 0, 0.0, math.inf
+    while (update < recipe.decay_until) if recipe.decay_until else (loss > goal and seconds < most_seconds):
+        update, began = update + 1, time.perf_counter()
+        batches = update_batches(bitexts, update, recipe.batches_per_pair)
+        trainer.update(trainer.prepare(batches, dict.fromkeys(task.directions, "n-n")), update)
+        seconds += time.perf_counter() - began
+        if update == recipe.decay_until or not (recipe.decay_until or update % CHECK_EVERY):
+            loss = _loss(trainer, task)
+    return seconds, loss
 
 
 def time_to_loss(threads: int) -> Iterator[Result]:
@@ -77,26 +93,16 @@ def time_to_loss(threads: int) -> Iterator[Result]:
         file=sys.stderr,
     )
 
-    for measure, overlays in (("time_to_loss", []), ("time_to_loss_fast", [Path("configs/fast.yaml")])):
-        task = task_of(plan_of("small", *overlays))
-        trainer, bitexts, seconds = build_trainer(task, job, "cpu"), task.bitexts(), 0.0
-        reached = False
-        for update in count(1):
-            began = time.perf_counter()
-            batches = update_batches(bitexts, update, task.settings.training.batches_per_pair)
-            trainer.update(trainer.prepare(batches, dict.fromkeys(task.directions, "n-n")), update)
-            seconds += time.perf_counter() - began
-            if update % CHECK_EVERY == 0:
-                reached = (loss := _loss(trainer, task)) <= goal
-                print(f"{measure}: update {update}, {seconds:.0f} s, loss {loss:.3f}", file=sys.stderr)
-            if reached or seconds > their_seconds or update == task.settings.training.decay_until:
-                break
-        setting = f"small, seconds to {goal:.3f} bits a token" + ("" if reached else ": not reached")
-        yield cost(measure, setting, seconds, their_seconds)
+    fast = plan_of("small", Path("configs/fast.yaml"), training={"decay_until": round(FAST_UPDATES_SHARE * len(ticks))})
+    for measure, task in (("time_to_loss", task_of(plan)), ("time_to_loss_fast", task_of(fast))):
+        trainer = build_trainer(task, job, "cpu")
+        seconds, loss = _train_to(goal, trainer, task, their_seconds)
+        setting = f"small, seconds to {goal:.3f} bits a token; ours ends at {loss:.3f}"
+        yield cost(measure, setting, seconds if loss <= goal else math.inf, their_seconds)
     _publish(trainer, task, FAST_MODEL)
     yield rate(
         "bleu_fast",
-        "small, mean BLEU at that loss",
+        "small, mean BLEU at those times",
         *(_mean_bleu(plan, own, threads) for own in (FAST_MODEL, THEIR_MODEL)),
     )
 

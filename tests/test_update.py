@@ -224,8 +224,8 @@ def test_muon_steps_as_torchs_does():
     ours = [torch.zeros(shape) for shape in ((48, 16), (48, 16), (16, 64), (16, 16))]
     theirs = [matrix.clone() for matrix in ours]
     optimizers = (
-        Muon(ours, 0.1, torch.float32),
-        torch.optim.Muon(theirs, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+        Muon(ours, 0.8, 0.1, torch.float32),
+        torch.optim.Muon(theirs, momentum=0.8, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
     )
     for _ in range(3):
         for first, second in zip(ours, theirs, strict=True):

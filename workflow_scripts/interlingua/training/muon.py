@@ -11,15 +11,14 @@ from torch import Tensor
 
 from interlingua.files import chunks
 
-MOMENTUM = 0.95
 NEWTON_SCHULZ_STEPS, COEFFICIENTS = 5, (3.4445, -4.7750, 2.0315)
 STACK_ELEMENTS = {"cpu": 2**18, "cuda": 2**26}  # a share of the CPU's cache, or enough to keep a GPU busy
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Sequence[Tensor], weight_decay: float, dtype: torch.dtype) -> None:
+    def __init__(self, matrices: Sequence[Tensor], momentum: float, weight_decay: float, dtype: torch.dtype) -> None:
         super().__init__(matrices, {"lr": 0.0})
-        self._weight_decay, self._dtype = weight_decay, dtype
+        self._momentum, self._weight_decay, self._dtype = momentum, weight_decay, dtype
         by_shape = defaultdict(list)
         for matrix in matrices:
             by_shape[matrix.shape].append(matrix)
@@ -37,8 +36,8 @@ class Muon(torch.optim.Optimizer):
                 assert matrix.grad is not None
                 if not (state := self.state[matrix]):
                     state["momentum_buffer"] = torch.zeros_like(matrix)
-                momentum = state["momentum_buffer"].lerp_(matrix.grad, 1 - MOMENTUM)
-                torch.lerp(matrix.grad, momentum, MOMENTUM, out=direction)
+                momentum = state["momentum_buffer"].lerp_(matrix.grad, 1 - self._momentum)
+                torch.lerp(matrix.grad, momentum, self._momentum, out=direction)
             directions /= torch.linalg.matrix_norm(directions, keepdim=True).clamp_min(1e-7)
             directions.copy_(orthogonalised(directions.to(self._dtype)))
             if self._weight_decay:

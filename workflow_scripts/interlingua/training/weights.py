@@ -74,7 +74,7 @@ class Weights:
         ]
         if by_muon:
             matrices = [self.masters[name] for name in self.trained if name in by_muon]
-            optimizers.append(Muon(matrices, recipe.weight_decay, dtype))
+            optimizers.append(Muon(matrices, recipe.adam_betas[0], recipe.weight_decay, dtype))
         return optimizers
 
     def step(self, update: int) -> None:
