@@ -1,11 +1,6 @@
-from pathlib import Path
-
 from snakemake.utils import min_version
 
 min_version("9.0")
-
-
-configfile: Path(workflow.basedir, "config.yaml")
 
 
 include: "rules/common.smk"

@@ -11,6 +11,7 @@ import interlingua
 from interlingua.corpus import synthetic
 from interlingua.errors import UserError
 from interlingua.layout import JOINT, OWN, VALID, encoder_folder
+from interlingua.workflow.overlays import check_files, check_flags
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.runs import begin_run, end_run, remember_training_code, resolve_config
 from interlingua.workflow.settings import Settings, slice_name
@@ -23,6 +24,15 @@ def or_stop(function, *arguments):
         return function(*arguments)
     except UserError as error:
         sys.exit(f"error: {error}")
+
+
+THESIS = Path(workflow.basedir, "config.yaml")
+if workflow.is_main_process:
+    or_stop(check_flags, sys.argv)
+    or_stop(check_files, [THESIS, *workflow.configfiles])
+
+
+configfile: THESIS
 
 
 plan = or_stop(lambda: Plan(resolve_config(config, workflow.remote_exec, sys.argv)))

@@ -6,6 +6,7 @@ from project import CONFIGS, ROOT
 from interlingua.config import load_config
 from interlingua.errors import UserError
 from interlingua.workflow.launch import snakemake_arguments
+from interlingua.workflow.overlays import check_files
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.settings import Settings
 
@@ -66,6 +67,34 @@ def test_untrained_encoders_and_decoders_are_not_evaluated():
 
 
 def test_a_preset_and_the_users_config_files_are_all_kept():
-    arguments = snakemake_arguments("demo", ["--configfile", "a.yaml", "bleu", "--configfile=b.yaml", "-n"])
-    assert arguments[:4] == ["--configfile", str(ROOT / "configs/demo.yaml"), "a.yaml", "b.yaml"]
+    first, second = str(ROOT / "configs/fast.yaml"), str(ROOT / "configs/freeze.yaml")
+    arguments = snakemake_arguments("demo", ["--configfile", first, "bleu", f"--configfile={second}", "-n"])
+    assert arguments[:4] == ["--configfile", str(ROOT / "configs/demo.yaml"), first, second]
     assert arguments[-2:] == ["bleu", "-n"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            b"training: {average: 2}\nseeds: [1]\ntraining: {clip_norm: 1}\n",
+            "line 3: 'training' is already set on line 1",
+        ),
+        (b"model: {heads: 2, heads: 4}\n", "line 1: 'heads' is already set"),
+        (b"seeds: [1]\ntraining:\n\taverage: 2\n", "line 3: found character"),
+        (b"description: first: second\n", "line 1: mapping values"),
+        (b"description: caf\xe9\n", "not UTF-8"),
+        (b"# seeds: [1]\n", "sets nothing"),
+    ],
+)
+def test_a_config_files_mistake_is_placed(tmp_path, content, message):
+    (tmp_path / "mine.yaml").write_bytes(content)
+    with pytest.raises(UserError, match=rf"mine\.yaml.*{message}"):
+        snakemake_arguments(None, ["--configfile", str(tmp_path / "mine.yaml")])
+
+
+def test_a_config_may_have_a_bom_crlf_and_merged_keys(tmp_path):
+    text = "\ufeffdefinitions:\r\n\r\n  a: &a {model: {heads: 2}}\r\n  b: {<<: *a, model: {heads: 4}}\r\n"
+    (tmp_path / "mine.yaml").write_bytes(text.encode())
+    check_files([tmp_path / "mine.yaml"])
+    assert load_config(*CONFIGS, tmp_path / "mine.yaml").variant("b").model.heads == 4

@@ -243,6 +243,14 @@ def test_a_mistake_stops_the_run_before_any_job(project, overrides, message):
     assert not jobs(output)
 
 
+def test_no_setting_is_dropped_in_silence(project):
+    (project.folder / "twice.yaml").write_text("seeds: [2]\nseeds: [3]\n")
+    assert "twice.yaml, line 2: 'seeds' is already set" in project.snakemake("--configfile=twice.yaml", check=False)
+    flags = ["--configfile", "configs/demo.yaml", "--configfile=configs/fast.yaml"]
+    assert "several --configfile flags" in project.snakemake("-n", *flags, check=False)
+    assert "several --config flags" in project.snakemake("-n", "--config", "reserve=0", "-C", "pivot=de", check=False)
+
+
 def test_the_thesis_is_planned_in_an_empty_folder(tmp_path):
     result = interlingua("run", "--dry-run", "--profile", "slurm", cwd=tmp_path)
     planned = jobs(result.stdout.decode() + result.stderr.decode())

@@ -6,6 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from interlingua.errors import UserError
+from interlingua.workflow.overlays import check_files
 from interlingua.workflow.steps import PACKAGE
 
 # A wheel carries the workflow's files inside the package; a checkout has them at its top.
@@ -39,4 +40,5 @@ def snakemake_arguments(preset: str | None, arguments: list[str]) -> list[str]:
             passed.append(word)
     if not any(word.startswith(("--cores", "-c", "--profile", "--jobs", "-j")) for word in passed):
         passed = ["--cores=all", *passed]
+    check_files(overlays)  # Snakemake reads them before the Snakefile can
     return [*(["--configfile", *overlays] if overlays else []), f"--snakefile={ROOT / 'Snakefile'}", *passed]
