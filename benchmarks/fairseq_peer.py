@@ -52,8 +52,12 @@ def generate(
     direction: str,
     folder: Path,
     threads: int,
+    cap: int | None = None,
 ) -> tuple[list[str], dict[str, float]]:
-    """Tokenised beam-5 translations; and the seconds of the whole command and of the search alone."""
+    """Tokenised beam-5 translations; and the seconds of the whole command and of the search alone.
+
+    Without a `cap`, the length limit follows each batch and is about ours. Its default of 200 would cost it time.
+    """
     source, target = direction.split("-")
     reader, environment = model.pipeline(source), fairseq_bridge.environment(threads)
     ids = (reader.subwords.encode(reader.tokens(line))[:-1] for line in lines)
@@ -70,7 +74,7 @@ def generate(
 
     began = time.perf_counter()
     search = [f"--path={checkpoint}", "--beam=5", "--batch-size=64", "--cpu", "--num-workers=0"]
-    search += ["--max-len-a=2", "--max-len-b=18"]  # about our cap; its default of 200 would cost it time
+    search += ["--max-len-a=0", f"--max-len-b={cap}"] if cap else ["--max-len-a=2", "--max-len-b=18"]
     printed = run([python, "-m", "fairseq_cli.generate", *options, *languages, *search], env=environment)
     seconds = {"command": time.perf_counter() - began}
     (sentences_per_second,) = re.findall(r"\(([\d.]+) sentences/s", printed)

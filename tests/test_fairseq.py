@@ -16,6 +16,7 @@ from interlingua import load
 from interlingua.errors import UserError
 from interlingua.evaluation.bleu import Scorer
 from interlingua.files import read_lines, write_lines
+from interlingua.inference.sentences import length_cap
 from interlingua.job import Job
 from interlingua.text.moses import Moses
 from interlingua.training import fairseq_bridge
@@ -97,17 +98,23 @@ def test_loss_gradients_and_five_updates_are_fairseqs(real, tmp_path, variant):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_model_from_fairseq_train_decodes_as_in_fairseq(real, tmp_path, variant):
     recipe = {"batches_per_pair": 1, "batch_tokens": 600, "warmup_updates": 100, "validate_every": 600}
-    # Large enough not to run in circles: the two cut such output off at different lengths.
     shape = {"width": 64, "feed_forward": 128, "encoder_layers": 1, "decoder_layers": 1}
     project = real.but(directions=["en-de", "de-en"], model=shape, training=recipe, stopping={"max_updates": 600})
     model = load(project.train(variant), threads=1)
     assert model.folder.training["engine"] == "fairseq"
     sources = list(read_lines(project.layout.references("tatoeba", "de")))
     checkpoint = next(project.layout.state(variant, 1).rglob("600.pt"))
-    theirs, _ = generate(PYTHON, task_of(project, variant), checkpoint, model, sources, "de-en", tmp_path, threads=1)
+    # fairseq's length cap depends on the batch, so it is given ours, for the sentences of each cap in turn.
+    by_cap, theirs = defaultdict(list), {}
+    for line, ids in zip(sources, model.ids(sources, "de"), strict=True):
+        by_cap[length_cap(len(ids))].append(line)
+    for cap, lines in by_cap.items():
+        (folder := tmp_path / str(cap)).mkdir()
+        found, _ = generate(PYTHON, task_of(project, variant), checkpoint, model, lines, "de-en", folder, 1, cap)
+        theirs |= zip(lines, found, strict=True)
     ours = model.translate_tokenized(sources, "de", "en")
     assert len(set(ours)) > 30
-    assert np.mean(np.array(ours) == theirs) >= 0.99
+    assert np.mean(np.array(ours) == [theirs[line] for line in sources]) >= 0.99
 
 
 @pytest.mark.fairseq

@@ -47,6 +47,26 @@ def test_ctranslate2_decodes_the_model_that_torch_trained(model):
     assert model.translate_tokenized(LINES[:1], "en", "de", beam=1) == [model.pipeline("de").subwords.decode(written)]
 
 
+def test_a_translation_that_is_cut_off_pays_for_its_end(model, prepared, monkeypatch):
+    sentences = model.ids(read_lines(prepared.layout.references("synthetic", "en")), "en")
+    for module in ("sentences", "translate"):
+        monkeypatch.setattr(f"interlingua.inference.{module}.length_cap", lambda tokens: tokens - 1)
+    english, german = (model.encoder(lang).language for lang in ("en", "de"))
+
+    def nats(ids, written):
+        source, target = (Packing([np.array([n])], torch.device("cpu")) for n in (len(ids), len(written) + 1))
+        memory = english.encode(source.fill(np.array(ids)), source)
+        states = german.decode(target.fill(np.array([EOS, *written])), target, memory, source)[: target.tokens]
+        return float(torch.nn.functional.cross_entropy(states @ german.output_weight.T, torch.tensor([*written, EOS])))
+
+    translator = model._translators("en", "de")
+    unpaid = [list(map(int, own[0])) for own in translator._hypotheses(sentences, 5, 1.0)]
+    paid = translator.search(sentences, 5, 1.0)
+    gains = [nats(ids, old) - nats(ids, new) for ids, old, new in zip(sentences, unpaid, paid, strict=True)]
+    assert min(gains) > -1e-4
+    assert max(gains) > 0.1
+
+
 def test_a_line_does_not_feel_its_neighbours(model):
     assert model.translate(LINES, "en", "de") == [model.translate([line], "en", "de")[0] for line in LINES]
     assert model.tag(LINES, "en") == [model.tag([line], "en")[0] for line in LINES]

@@ -39,17 +39,19 @@ class RecurrentTranslator:
         scores = memory.new_zeros(len(sentences), 1)
         ended: list[list[tuple[float, list[int]]]] = [[] for _ in sentences]
 
-        for length in range(1, cap + 1):
+        for length in range(1, cap + 2):
             x = language.look_up(written[..., -1])
             for depth, layer in enumerate(layers):
                 x, states[depth] = layer.step(x, states[depth], sources[depth])
             odds = (language.decoder.norm(x) @ language.output_weight.T).log_softmax(-1)
             if length == 1:
                 odds[..., EOS] = -torch.inf
+            if length > cap:  # a hypothesis that is cut off pays for its end too
+                odds[..., :EOS] = odds[..., EOS + 1 :] = -torch.inf
             # Each beam can end only once, so at least half of these go on.
             totals, cells = odds.add_(scores[..., None]).flatten(1).topk(min(2 * beam, odds[0].numel()))
             parents, words = cells // odds.shape[-1], cells % odds.shape[-1]
-            for row, rank in ((words[:, :beam] == EOS) | (length == cap)).nonzero().tolist():
+            for row, rank in (words[:, :beam] == EOS).nonzero().tolist():
                 ids = [*written[row, parents[row, rank], 1:].tolist(), int(words[row, rank])]
                 ended[active[row]].append((float(totals[row, rank]) / length**length_penalty, ids))
 
