@@ -13,7 +13,7 @@ from interlingua import load
 from interlingua.errors import UserError
 from interlingua.files import read_lines
 from interlingua.inference.encode import load_system
-from interlingua.inference.sentences import MAX_PART_TOKENS, split_long
+from interlingua.inference.sentences import MAX_PART_TOKENS, length_cap, split_long
 from interlingua.model.packing import Packing
 from interlingua.symbols import EOS
 
@@ -59,12 +59,30 @@ def test_a_translation_that_is_cut_off_pays_for_its_end(model, prepared, monkeyp
         states = german.decode(target.fill(np.array([EOS, *written])), target, memory, source)[: target.tokens]
         return float(torch.nn.functional.cross_entropy(states @ german.output_weight.T, torch.tensor([*written, EOS])))
 
+    def leader(result):
+        return result.hypotheses[np.argmax(result.scores / (1 + np.array(list(map(len, result.hypotheses)))))]
+
     translator = model._translators("en", "de")
-    unpaid = [list(map(int, own[0])) for own in translator._hypotheses(sentences, 5, 1.0)]
+    unpaid = [list(map(int, leader(result))) for result in translator._likeliest(sentences, 5)]
     paid = translator.search(sentences, 5, 1.0)
     gains = [nats(ids, old) - nats(ids, new) for ids, old, new in zip(sentences, unpaid, paid, strict=True)]
     assert min(gains) > -1e-4
     assert max(gains) > 0.1
+
+
+@pytest.mark.parametrize("penalty", [0.5, 1.0, 2.0])
+def test_the_length_penalty_is_ctranslate2s(model, prepared, penalty):
+    english = read_lines(prepared.layout.references("synthetic", "en"))
+    sentences = model.ids([" ".join(line.split()[::2]) for line in english], "en")  # broken, so that beams differ
+    translator = model._translators("en", "de")
+    theirs = translator._engine.translate_batch(
+        [list(map(str, ids)) for ids in sentences], beam_size=5, length_penalty=penalty
+    )
+    ended = {index: list(map(int, result.hypotheses[0])) for index, result in enumerate(theirs)}
+    ended = {index: ids for index, ids in ended.items() if len(ids) < length_cap(len(sentences[index]))}
+    ours = translator.search(sentences, 5, penalty)
+    assert {index: ours[index] for index in ended} == ended
+    assert ours != translator.search(sentences, 5, 0)
 
 
 def test_a_line_does_not_feel_its_neighbours(model):

@@ -1,7 +1,7 @@
 """Beam search with CTranslate2, in float32 on the CPU."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import ctranslate2
@@ -23,39 +23,44 @@ class Translator:
         """The best translation of each id sequence, in order.
 
         CTranslate2 lets a hypothesis stop at the length cap for free, so an endless loop would beat a finished
-        sentence. Where one has won, all the hypotheses are scored again with their end, as fairseq scores them.
+        sentence. Where one leads, the hypotheses are scored again with their end, as fairseq scores them.
         """
-        found = [own[0] for own in self._hypotheses(sentences, beam, length_penalty)]
-        caps = [length_cap(len(ids)) for ids in sentences]
-        cut = [index for index, pieces in enumerate(found) if beam > 1 and len(pieces) == caps[index]]
-        # These searches ran to the cap, so more patience changes nothing but how many hypotheses may be returned.
-        every = {"patience": 2, "num_hypotheses": 2 * beam}
-        rivals = self._hypotheses([sentences[index] for index in cut], beam, length_penalty, **every)
-        pending = [
-            self._engine.score_batch([_named(sentences[index])] * len(own), own, max_input_length=0, asynchronous=True)
-            for index, own in zip(cut, rivals, strict=True)
-        ]
-        for index, own, results in zip(cut, rivals, pending, strict=True):
-            odds = (result.result().log_probs for result in results)
-            found[index] = max(zip((sum(one) / len(one) ** length_penalty for one in odds), own, strict=True))[1]
+
+        def best(odds: Iterable[float], hypotheses: list[list[str]]) -> list[str]:
+            pairs = zip(odds, hypotheses, strict=True)
+            return max(pairs, key=lambda pair: pair[0] / (len(pair[1]) + 1) ** length_penalty)[1]
+
+        found, doubtful = [], {}
+        for index, result in enumerate(self._likeliest(sentences, beam)):
+            hypotheses = result.hypotheses
+            found.append(best(result.scores, hypotheses))
+            if beam > 1 and len(found[-1]) == length_cap(len(sentences[index])):
+                sources = [_named(sentences[index])] * len(hypotheses)
+                scoring = self._engine.score_batch(sources, hypotheses, max_input_length=0, asynchronous=True)
+                doubtful[index] = scoring, hypotheses
+        for index, (scoring, hypotheses) in doubtful.items():
+            found[index] = best((sum(one.result().log_probs) for one in scoring), hypotheses)
         return [list(map(int, pieces)) for pieces in found]
 
-    def _hypotheses(
-        self, sentences: Sequence[list[int]], beam: int, length_penalty: float, **options: int
-    ) -> list[list[list[str]]]:
+    def _likeliest(self, sentences: Sequence[list[int]], beam: int) -> list[ctranslate2.TranslationResult]:
+        """Each sentence's `beam` likeliest hypotheses, with their log-probabilities.
+
+        Where more have ended, those left out are no likelier and no longer than one that is kept.
+        """
         pending: dict[int, ctranslate2.AsyncTranslationResult] = {}
         for batch, cap in search_batches(sentences):
             results = self._engine.translate_batch(
                 [_named(sentences[index]) for index in batch],
                 beam_size=beam,
-                length_penalty=length_penalty,
+                num_hypotheses=beam,
+                return_scores=True,
+                length_penalty=1e-9,  # leaves the scores as they are; zero would change when the search stops
                 max_input_length=0,
                 max_decoding_length=cap,
                 asynchronous=True,
-                **options,
             )
             pending.update(zip(batch, results, strict=True))
-        return [pending[index].result().hypotheses for index in range(len(sentences))]
+        return [pending[index].result() for index in range(len(sentences))]
 
 
 def _named(ids: list[int]) -> list[str]:
