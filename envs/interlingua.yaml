@@ -1,5 +1,5 @@
 # The exact versions for make, CI and `--sdm conda`. pyproject.toml has the accepted ranges.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - pip
