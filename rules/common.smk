@@ -3,6 +3,8 @@ import re
 import sys
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
+
 IMPORT_ROOT = Path(workflow.basedir, "workflow_scripts")
 if IMPORT_ROOT.is_dir():  # a checkout runs its own code, whatever is installed
     sys.path.insert(0, str(IMPORT_ROOT))
@@ -49,6 +51,13 @@ TABLE_FORMATS, FIGURE_FORMATS = ("md", "tex", "csv"), ("png", "pdf")
 # Jobs find this package, and this Python unless conda puts its own in front.
 for variable, folder in (("PYTHONPATH", Path(interlingua.__file__).parents[1]), ("PATH", Path(sys.executable).parent)):
     os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    if not IMPORT_ROOT.is_dir():
+        sys.exit(
+            "error: --sdm conda needs a clone of the repository; an installed interlingua runs in its own environment"
+        )
+    # Snakemake takes PYTHONPATH from conda's jobs. A prefix is not part of a rule's code, so the clone may move.
+    shell.prefix("set -euo pipefail; export PYTHONPATH={IMPORT_ROOT:q}; ")
 
 
 wildcard_constraints:

@@ -251,6 +251,19 @@ def test_no_setting_is_dropped_in_silence(project):
     assert "several --config flags" in project.snakemake("-n", "--config", "reserve=0", "-C", "pivot=de", check=False)
 
 
+def test_conda_jobs_find_the_package(tmp_path, monkeypatch):
+    """A stand-in for conda, whose environment notes what path its Python is given."""
+    (tools := tmp_path / "bin").mkdir()
+    answer = json.dumps({"conda_prefix": str(tmp_path), "platform": "linux-64", "get": {}})
+    (tools / "conda").write_text(f"#!/bin/sh\n[ $1 = --version ] && echo conda 26.0.0 || echo '{answer}'\n")
+    (tools / "conda").chmod(0o755)
+    (tools / "activate").write_text('python() { echo "$PYTHONPATH" > given; command python "$@"; }\n')
+    monkeypatch.setenv("PATH", str(tools), prepend=os.pathsep)
+    (folder := tmp_path / "my clone").mkdir()
+    Project(folder).with_workflow().snakemake("data/synthetic/en-de.tsv", "--sdm=conda")
+    assert (folder / "given").read_text() == f"{folder / 'workflow_scripts'}\n"
+
+
 def test_the_thesis_is_planned_in_an_empty_folder(tmp_path):
     result = interlingua("run", "--dry-run", "--profile", "slurm", cwd=tmp_path)
     planned = jobs(result.stdout.decode() + result.stderr.decode())
