@@ -81,12 +81,14 @@ class Plot {
     const { width, height } = this.base;
     const image = pen.createImageData(Math.max(1, width), Math.max(1, height));
     const pixels = new Uint32Array(image.data.buffer);
-    const size = Math.round(devicePixelRatio * (this.points.length > 50000 ? 1 : this.points.length > 4000 ? 2 : 4));
+    const ratio = devicePixelRatio; // each read is a call into the browser
+    const size = Math.round(ratio * (this.points.length > 50000 ? 1 : this.points.length > 4000 ? 2 : 4));
     for (const chosen of [false, true]) {
       for (const point of this.points) {
-        const left = Math.round(point.x * devicePixelRatio - size / 2);
-        const top = Math.round(point.y * devicePixelRatio - size / 2);
-        if (point.chosen !== chosen || left < 0 || top < 0 || left + size > width || top + size > height) continue;
+        if (point.chosen !== chosen) continue;
+        const left = Math.round(point.x * ratio - size / 2);
+        const top = Math.round(point.y * ratio - size / 2);
+        if (left < 0 || top < 0 || left + size > width || top + size > height) continue;
         const ink = chosen ? inks[point.colour % inks.length] : FAINT;
         for (let y = top; y < top + size; y++) for (let x = left; x < left + size; x++) pixels[y * width + x] = ink;
       }
