@@ -37,7 +37,7 @@ $(INSTALLED): envs/interlingua.yaml pyproject.toml
 	$(BIN)/pip install --quiet --requirement .venv/requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
 	@echo "Compiling UMAP's kernels; this takes a minute or two, once"
-	$(BIN)/python -c 'from interlingua.evaluation.projection import compile_kernels; compile_kernels()'
+	$(BIN)/python -c 'from interlingua.evaluations.umap.measure import compile_kernels; compile_kernels()'
 	touch $@
 
 .peers/fairseq/bin/python:

@@ -15,26 +15,18 @@ include: "rules/targets.smk"
 
 
 onstart:
-    begin_run(plan)
+    this_run.begin()
 
 
 onsuccess:
-    end_run(plan, succeeded=True)
+    this_run.end(succeeded=True)
 
 
 onerror:
-    end_run(plan, succeeded=False)
+    this_run.end(succeeded=False)
 
 
 rule all:
     default_target: True
     input:
-        pages(),
-        # Listed so that any one of them is remade when it is deleted.
-        layout.metrics,
-        table_files(),
-        figure_files(),
-        maps(),
-        outline.score_files(layout),
-        all_translations(),
-        rules.models.input,
+        makes("all"),

@@ -1,36 +1,36 @@
 # The slides: similarity, parallel sentences, on-line training and query expansion.
 
+from interlingua.evaluations.expansion import FitReranker, ScoreExpansion
+from interlingua.evaluations.mining import MiningSets, ScoreMining
+from interlingua.evaluations.online import ScoreOnline, TrainOnline
+from interlingua.evaluations.sts import FetchEncoder, ScoreEncoder, ScoreSts, StsPairs
+
 
 rule sts_pairs:
     """The STS pairs that training did not see."""
     input:
-        settings=layout.settings("sts_pairs"),
-        raw=raw_files("sts_pairs"),
-        seen=training_sentences(lang for track in plan.sts.tracks for lang in track.columns),
+        waits_for(StsPairs),
     output:
-        layout.sts_pairs,
+        stamp(StsPairs),
     log:
-        layout.log("sts_pairs"),
+        log_of(StsPairs),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=1000,
         runtime=30,
     shell:
-        step()
+        command(StsPairs)
 
 
 rule score_sts:
     """Correlation with the gold scores, of the model, its word embeddings and its snapshots."""
     input:
-        settings=layout.settings("score_sts.{variant}"),
-        model=layout.model("{variant}", "{seed}"),
-        pairs=layout.sts_pairs,
-        references=references([VALID]),
+        waits_for(ScoreSts),
     output:
-        layout.scores("{variant}", "{seed}", "sts"),
+        stamp(ScoreSts),
     log:
-        layout.log("score_sts/{variant}.seed{seed}"),
+        log_of(ScoreSts),
     conda:
         ENVIRONMENT
     resources:
@@ -39,15 +39,17 @@ rule score_sts:
     params:
         gpus=gpus,
     shell:
-        step("seed", options=ON_DEVICE)
+        command(ScoreSts, ON_DEVICE)
 
 
 rule fetch_encoder:
     """A Hugging Face encoder, so that no later job needs the network."""
+    input:
+        waits_for(FetchEncoder),
     output:
-        directory(encoder_folder("{encoder}")),
+        stamp(FetchEncoder),
     log:
-        "data/.logs/encoders/{encoder}.log",
+        log_of(FetchEncoder),
     localrule: True
     conda:
         ENVIRONMENT
@@ -55,19 +57,17 @@ rule fetch_encoder:
         mem_mb=6000,
         runtime=60,
     shell:
-        command("fetch-encoder {wildcards.encoder} {output:q}")
+        command(FetchEncoder)
 
 
 rule score_encoder:
     """The same pairs, by a Hugging Face encoder."""
     input:
-        settings=layout.settings("score_encoder"),
-        encoder=encoder_folder("{encoder}"),
-        pairs=layout.sts_pairs,
+        waits_for(ScoreEncoder),
     output:
-        layout.encoder_score("{encoder}"),
+        stamp(ScoreEncoder),
     log:
-        layout.log("score_encoder/{encoder}"),
+        log_of(ScoreEncoder),
     conda:
         ENVIRONMENT
     resources:
@@ -76,66 +76,57 @@ rule score_encoder:
     params:
         gpus=gpus,
     shell:
-        step("encoder", options=ON_DEVICE)
+        command(ScoreEncoder, ON_DEVICE)
 
 
 rule mining_sets:
     """A pair's development and test collections: from BUCC's files, or from the reserved rows."""
     input:
-        settings=layout.settings("mining_sets.{direction}"),
-        raw=raw_files("mining_sets.{direction}"),
-        reserve=layout.reserve,
-        seen=lambda wildcards: training_sentences(wildcards.direction.split("-")),
+        waits_for(MiningSets),
     output:
-        directory(layout.mining_sets("{direction}")),
+        stamp(MiningSets),
     log:
-        layout.log("mining_sets/{direction}"),
+        log_of(MiningSets),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=4000,
         runtime=30,
     shell:
-        step()
+        command(MiningSets)
 
 
 rule score_mining:
     """Mining by ratio margin, and the balanced classification."""
     input:
-        settings=layout.settings("score_mining.{variant}"),
-        model=layout.model("{variant}", "{seed}"),
-        sets=map(layout.mining_sets, plan.mining.pairs),
+        waits_for(ScoreMining),
     output:
-        layout.scores("{variant}", "{seed}", "mining"),
+        stamp(ScoreMining),
     log:
-        layout.log("score_mining/{variant}.seed{seed}"),
+        log_of(ScoreMining),
     conda:
         ENVIRONMENT
-    threads: experiment.compute.training_threads
+    threads: this_run.config.compute.training_threads
     resources:
         mem_mb=16000,
         runtime=720,
     params:
         gpus=gpus,
     shell:
-        step("seed", options=ON_DEVICE)
+        command(ScoreMining, ON_DEVICE)
 
 
 rule train_online:
     """Select pairs from linked documents, train on them, repeat. It resumes as any training does."""
     input:
-        settings=layout.settings("train_online"),
-        model=layout.model("{variant}", "{seed}"),
-        raw=raw_files("train_online"),
-        references=references(),
-        seen=training_sentences(lang for lang in plan.languages if lang in experiment.online.languages),
+        waits_for(TrainOnline),
     output:
-        directory(layout.online_model("{variant}", "{seed}")),
+        stamp(TrainOnline),
     log:
-        layout.log("train_online/{variant}.seed{seed}"),
+        log_of(TrainOnline),
     conda:
         ENVIRONMENT
-    threads: experiment.compute.training_threads
+    threads: this_run.config.compute.training_threads
     resources:
         mem_mb=32000,
         runtime=1440,
@@ -143,39 +134,34 @@ rule train_online:
         gpus=gpus,
         compute=compute,
     shell:
-        step("variant", "seed", options=AS_TRAINING)
+        command(TrainOnline, AS_TRAINING)
 
 
 rule score_online:
     """Accepted pairs and their precision by epoch; BLEU before and after."""
     input:
-        settings=layout.settings("score_online.{variant}"),
-        model=layout.online_model("{variant}", "{seed}"),
-        references=references(),
-        before=translations_before_online,
+        waits_for(ScoreOnline),
     output:
-        layout.scores("{variant}", "{seed}", "online"),
+        stamp(ScoreOnline),
     log:
-        layout.log("score_online/{variant}.seed{seed}"),
+        log_of(ScoreOnline),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=6000,
         runtime=240,
     shell:
-        step("seed")
+        command(ScoreOnline)
 
 
 rule fit_reranker:
     """Word vectors, their maps and the reranker, for `interlingua expand --reranker`."""
     input:
-        settings=layout.settings("fit_reranker"),
-        model=layout.model("{variant}", "{seed}"),
-        raw=raw_files("fit_reranker"),
+        waits_for(FitReranker),
     output:
-        layout.reranker("{variant}", "{seed}"),
+        stamp(FitReranker),
     log:
-        layout.log("fit_reranker/{variant}.seed{seed}"),
+        log_of(FitReranker),
     conda:
         ENVIRONMENT
     resources:
@@ -184,24 +170,21 @@ rule fit_reranker:
     params:
         gpus=gpus,
     shell:
-        step("variant", "seed", options=ON_DEVICE)
+        command(FitReranker, ON_DEVICE)
 
 
 rule score_expansion:
     """P@1 and P@5 on the test lexicons, for the reranker and the simpler methods."""
     input:
-        settings=layout.settings("score_expansion.{variant}"),
-        model=layout.model("{variant}", "{seed}"),
-        reranker=layout.reranker("{variant}", "{seed}"),
-        raw=raw_files("score_expansion.{variant}"),
+        waits_for(ScoreExpansion),
     output:
-        layout.scores("{variant}", "{seed}", "expansion"),
+        stamp(ScoreExpansion),
     log:
-        layout.log("score_expansion/{variant}.seed{seed}"),
+        log_of(ScoreExpansion),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=4000,
         runtime=60,
     shell:
-        step("seed")
+        command(ScoreExpansion)

@@ -1,73 +1,52 @@
 # Thesis section 10.3: from downloads to clean bitexts.
 
-
-rule write_settings:
-    """One step's slice of the config, fixed before its job is queued."""
-    output:
-        layout.settings("{name}"),
-    log:
-        layout.log("write_settings/{name}"),
-    priority: 2
-    localrule: True
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=100,
-        runtime=1,
-    params:
-        text=settings_text,
-    shell:
-        "printf '%s\\n' {params.text:q} > {output:q} 2> {log:q}"
+from interlingua.corpus.steps import Clean, Fetch, MakeSets, Synthesize
 
 
 rule fetch:
     """A file that is already there is used as it is."""
+    input:
+        waits_for(Fetch),
     output:
-        file="{file}",
+        stamp(Fetch),
     log:
-        "data/.logs/{file}.log",
-    wildcard_constraints:
-        file="|".join(map(re.escape, plan.downloads)) or "(?!)",
+        log_of(Fetch),
     localrule: True
     conda:
         ENVIRONMENT
     resources:
         mem_mb=500,
         runtime=120,
-    params:
-        options=download_options,
     shell:
-        command("fetch {params.options:q} {output.file:q}")
+        command(Fetch)
 
 
 rule synthesize:
     """The built-in corpus of the demo."""
+    input:
+        waits_for(Synthesize),
     output:
-        synthetic.PATHS,
+        stamp(Synthesize),
     log:
-        "data/.logs/synthesize.log",
+        log_of(Synthesize),
     localrule: True
     conda:
         ENVIRONMENT
     resources:
         mem_mb=500,
         runtime=5,
-    params:
-        code=code_fingerprint("corpus.synthetic"),
     shell:
-        command(f"synthesize {synthetic.FOLDER}")
+        command(Synthesize)
 
 
 rule make_sets:
     """Validation and test sets: read, or held out from the corpora."""
     input:
-        settings=layout.settings("make_sets"),
-        raw=raw_files("make_sets"),
+        waits_for(MakeSets),
     output:
-        references(),
-        layout.reserve,
+        stamp(MakeSets),
     log:
-        layout.log("make_sets"),
+        log_of(MakeSets),
     priority: 2
     conda:
         ENVIRONMENT
@@ -75,21 +54,17 @@ rule make_sets:
         mem_mb=8000,
         runtime=60,
     shell:
-        step()
+        command(MakeSets)
 
 
 rule clean:
     """Drop and count bad pairs, number distinct sentences, derive missing pairs through the pivot."""
     input:
-        settings=layout.settings("clean"),
-        raw=raw_files("clean"),
-        excluded=rules.make_sets.output,
+        waits_for(Clean),
     output:
-        [layout.sentences(lang) for lang in plan.languages],
-        layout.pairs,
-        layout.cleaning,
+        stamp(Clean),
     log:
-        layout.log("clean"),
+        log_of(Clean),
     priority: 2
     conda:
         ENVIRONMENT
@@ -97,4 +72,4 @@ rule clean:
         mem_mb=6000,
         runtime=120,
     shell:
-        step()
+        command(Clean)

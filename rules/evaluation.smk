@@ -1,56 +1,57 @@
 # Thesis chapter IV: translation (11), inference (12), maps (13) and gender (14).
 
+from interlingua.evaluations.bleu import ScoreBleu
+from interlingua.evaluations.gender import ScoreGender
+from interlingua.evaluations.pos import ScorePos
+from interlingua.evaluations.pos_probe import ScorePosProbe
+from interlingua.evaluations.retrieval import ScoreRetrieval
+from interlingua.evaluations.shared_steps import Encode, Translate
+from interlingua.evaluations.umap import Project
+from interlingua.evaluations.xnli import ScoreXnli
+
 
 rule translate:
     """Beam search over one test set in one direction."""
     input:
-        settings=layout.settings("translate"),
-        model=layout.model("{variant}", "{seed}"),
-        source=lambda wildcards: layout.references(wildcards.dataset, wildcards.direction.split("-")[0]),
+        waits_for(Translate),
     output:
-        layout.translation("{variant}", "{seed}", "{dataset}", "{direction}"),
-        layout.translation("{variant}", "{seed}", "{dataset}", "{direction}", "tok"),
+        stamp(Translate),
     log:
-        layout.log("translate/{variant}.seed{seed}.{dataset}.{direction}"),
+        log_of(Translate),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=6000,
         runtime=120,
     shell:
-        step("variant", "seed", "dataset", "direction")
+        command(Translate)
 
 
 rule score_bleu:
     """BLEU, chrF and tokenised BLEU of all directions."""
     input:
-        settings=layout.settings("score_bleu.{variant}.{dataset}"),
-        model=layout.model("{variant}", "{seed}"),
-        references=lambda wildcards: references([wildcards.dataset]),
-        translations=lambda wildcards: translations(**wildcards),
+        waits_for(ScoreBleu),
     output:
-        layout.scores("{variant}", "{seed}", "bleu.{dataset}"),
+        stamp(ScoreBleu),
     log:
-        layout.log("score_bleu/{variant}.seed{seed}.{dataset}"),
+        log_of(ScoreBleu),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=2000,
         runtime=20,
     shell:
-        step("seed")
+        command(ScoreBleu)
 
 
 rule encode:
     """Sentence vectors, word vectors and predicted tags of one test set."""
     input:
-        settings=layout.settings("encode.{dataset}"),
-        model=layout.model("{variant}", "{seed}"),
-        references=lambda wildcards: references([wildcards.dataset]),
+        waits_for(Encode),
     output:
-        layout.vectors("{variant}", "{seed}", "{dataset}"),
+        stamp(Encode),
     log:
-        layout.log("encode/{variant}.seed{seed}.{dataset}"),
+        log_of(Encode),
     conda:
         ENVIRONMENT
     resources:
@@ -59,19 +60,17 @@ rule encode:
     params:
         gpus=gpus,
     shell:
-        step("variant", "seed", options=ON_DEVICE)
+        command(Encode, ON_DEVICE)
 
 
 rule score_pos:
     """Each head's agreement with the tagger."""
     input:
-        settings=layout.settings("score_pos.{variant}.{dataset}"),
-        vectors=layout.vectors("{variant}", "{seed}", "{dataset}"),
-        tags=lambda wildcards: reference_tags(plan.encoded(wildcards.dataset), wildcards.dataset),
+        waits_for(ScorePos),
     output:
-        layout.scores("{variant}", "{seed}", "pos.{dataset}"),
+        stamp(ScorePos),
     log:
-        layout.log("score_pos/{variant}.seed{seed}.{dataset}"),
+        log_of(ScorePos),
     localrule: True
     conda:
         ENVIRONMENT
@@ -79,38 +78,34 @@ rule score_pos:
         mem_mb=500,
         runtime=5,
     shell:
-        step("seed")
+        command(ScorePos)
 
 
 rule score_pos_probe:
     """A linear POS probe on the frozen encoder, with or without a head."""
     input:
-        settings=layout.settings("score_pos_probe.{variant}.{dataset}"),
-        vectors=[layout.vectors("{variant}", "{seed}", dataset) for dataset in (VALID, "{dataset}")],
-        tags=lambda wildcards: reference_tags(plan.probed(wildcards.dataset), VALID, wildcards.dataset),
+        waits_for(ScorePosProbe),
     output:
-        layout.scores("{variant}", "{seed}", "pos_probe.{dataset}"),
+        stamp(ScorePosProbe),
     log:
-        layout.log("score_pos_probe/{variant}.seed{seed}.{dataset}"),
+        log_of(ScorePosProbe),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=4000,
         runtime=30,
     shell:
-        step("seed")
+        command(ScorePosProbe)
 
 
 rule score_retrieval:
     """How often a sentence's nearest neighbour is not its translation."""
     input:
-        settings=layout.settings("score_retrieval.{variant}.{dataset}"),
-        vectors=layout.vectors("{variant}", "{seed}", "{dataset}"),
-        references=lambda wildcards: references([wildcards.dataset]),
+        waits_for(ScoreRetrieval),
     output:
-        layout.scores("{variant}", "{seed}", "retrieval.{dataset}"),
+        stamp(ScoreRetrieval),
     log:
-        layout.log("score_retrieval/{variant}.seed{seed}.{dataset}"),
+        log_of(ScoreRetrieval),
     localrule: True
     conda:
         ENVIRONMENT
@@ -118,19 +113,17 @@ rule score_retrieval:
         mem_mb=1000,
         runtime=5,
     shell:
-        step("seed")
+        command(ScoreRetrieval)
 
 
 rule score_xnli:
     """An English classifier on frozen encoders, tested in each language."""
     input:
-        settings=layout.settings("score_xnli.{variant}"),
-        model=layout.model("{variant}", "{seed}"),
-        raw=raw_files("score_xnli.{variant}"),
+        waits_for(ScoreXnli),
     output:
-        layout.scores("{variant}", "{seed}", "xnli"),
+        stamp(ScoreXnli),
     log:
-        layout.log("score_xnli/{variant}.seed{seed}"),
+        log_of(ScoreXnli),
     conda:
         ENVIRONMENT
     resources:
@@ -139,19 +132,17 @@ rule score_xnli:
     params:
         gpus=gpus,
     shell:
-        step("seed", options=ON_DEVICE)
+        command(ScoreXnli, ON_DEVICE)
 
 
 rule score_gender:
     """The SVM probe on determiners and professions."""
     input:
-        settings=layout.settings("score_gender.{variant}"),
-        model=layout.model("{variant}", "{seed}"),
-        raw=raw_files("score_gender.{variant}"),
+        waits_for(ScoreGender),
     output:
-        layout.scores("{variant}", "{seed}", "gender"),
+        stamp(ScoreGender),
     log:
-        layout.log("score_gender/{variant}.seed{seed}"),
+        log_of(ScoreGender),
     conda:
         ENVIRONMENT
     resources:
@@ -160,25 +151,21 @@ rule score_gender:
     params:
         gpus=gpus,
     shell:
-        step("seed", options=ON_DEVICE)
+        command(ScoreGender, ON_DEVICE)
 
 
 rule project:
     """UMAP maps of the first seed's sentences, words and decoder layers, on the first test set."""
     input:
-        settings=layout.settings("project"),
-        vectors=layout.vectors("{variant}", experiment.seeds[0], plan.tests[0]),
-        references=references(plan.tests[:1]),
-        model=layout.model("{variant}", experiment.seeds[0]),
+        waits_for(Project),
     output:
-        layout.umap("{variant}"),
-        directory(layout.decodings("{variant}")),
+        stamp(Project),
     log:
-        layout.log("project/{variant}"),
+        log_of(Project),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=8000,
         runtime=120,
     shell:
-        step("variant")
+        command(Project)

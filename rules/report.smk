@@ -1,15 +1,17 @@
 # The metrics table and all that is drawn from result files.
 
+from interlingua.evaluations.umap import Explorer
+from interlingua.report.steps import Figure, Metrics, Page, Table, Tables
+
 
 rule metrics:
     """Every score in one long table."""
     input:
-        settings=layout.settings("metrics"),
-        scores=outline.score_files(layout),
+        waits_for(Metrics),
     output:
-        layout.metrics,
+        stamp(Metrics),
     log:
-        layout.log("metrics"),
+        log_of(Metrics),
     localrule: True
     conda:
         ENVIRONMENT
@@ -17,20 +19,17 @@ rule metrics:
         mem_mb=500,
         runtime=5,
     shell:
-        step()
+        command(Metrics)
 
 
 rule table:
     """One table, as Markdown, LaTeX and CSV."""
     input:
-        settings=layout.settings("table.{name}"),
-        results=lambda wildcards: outline.inputs(layout, "table", wildcards.name),
+        waits_for(Table),
     output:
-        [layout.table("{name}", suffix) for suffix in TABLE_FORMATS],
+        stamp(Table),
     log:
-        layout.log("table/{name}"),
-    wildcard_constraints:
-        name="|".join(outline.tables),
+        log_of(Table),
     localrule: True
     conda:
         ENVIRONMENT
@@ -38,15 +37,17 @@ rule table:
         mem_mb=500,
         runtime=5,
     shell:
-        step()
+        command(Table)
 
 
 rule tables:
-    """All tables from the results that are on disk. With no results as input, it can start no training."""
+    """All tables from the results on disk. It starts no other job, and comes after those of other targets."""
     input:
-        settings=layout.settings("tables"),
+        waits_for(Tables),
+    output:
+        stamp(Tables),
     log:
-        layout.log("tables"),
+        log_of(Tables),
     localrule: True
     conda:
         ENVIRONMENT
@@ -54,20 +55,17 @@ rule tables:
         mem_mb=500,
         runtime=5,
     shell:
-        "python -m interlingua step {input.settings:q} 2>&1 | tee {log:q} >&2"
+        command(Tables)
 
 
 rule figure:
     """One figure, as PNG and PDF."""
     input:
-        settings=layout.settings("figure.{name}"),
-        results=lambda wildcards: outline.inputs(layout, "figure", wildcards.name),
+        waits_for(Figure),
     output:
-        [layout.figure("{name}", suffix) for suffix in FIGURE_FORMATS],
+        stamp(Figure),
     log:
-        layout.log("figure/{name}"),
-    wildcard_constraints:
-        name="|".join(outline.figures) or "(?!)",
+        log_of(Figure),
     localrule: True
     conda:
         ENVIRONMENT
@@ -75,21 +73,17 @@ rule figure:
         mem_mb=1000,
         runtime=5,
     shell:
-        step()
+        command(Figure)
 
 
 rule page:
     """One offline page with every table and figure."""
     input:
-        settings=layout.settings("page"),
-        metrics=layout.metrics,
-        tables=table_files(),
-        figures=figure_files(),
-        models=[layout.model(*model) for model in models()],
+        waits_for(Page),
     output:
-        layout.report,
+        stamp(Page),
     log:
-        layout.log("page"),
+        log_of(Page),
     localrule: True
     conda:
         ENVIRONMENT
@@ -97,19 +91,17 @@ rule page:
         mem_mb=1000,
         runtime=5,
     shell:
-        step()
+        command(Page)
 
 
 rule explorer:
     """One offline page to explore every variant's maps."""
     input:
-        settings=layout.settings("explorer"),
-        maps=maps(),
-        tags=reference_tags(plan.encoded(plan.tests[0]), plan.tests[0]) if plan.uses_tags else [],
+        waits_for(Explorer),
     output:
-        layout.explorer,
+        stamp(Explorer),
     log:
-        layout.log("explorer"),
+        log_of(Explorer),
     localrule: True
     conda:
         ENVIRONMENT
@@ -117,4 +109,4 @@ rule explorer:
         mem_mb=2000,
         runtime=5,
     shell:
-        step()
+        command(Explorer)

@@ -1,14 +1,16 @@
 # Thesis section 10.1: universal POS tags from Stanza, once for all variants.
 
+from interlingua.text.tagging_steps import AlignTags, FetchTagger, Tag, TagReferences, TrainTagger
+
 
 rule fetch_tagger:
     """Stanza's pretrained tagger, so that no later job needs the network."""
+    input:
+        waits_for(FetchTagger),
     output:
-        directory("data/stanza/{lang}/{package}"),
+        stamp(FetchTagger),
     log:
-        "data/.logs/stanza/{lang}/{package}.log",
-    wildcard_constraints:
-        package=r"[\w-]+",
+        log_of(FetchTagger),
     localrule: True
     conda:
         ENVIRONMENT
@@ -16,38 +18,34 @@ rule fetch_tagger:
         mem_mb=2000,
         runtime=60,
     shell:
-        command("fetch-tagger {wildcards.lang} {output:q}")
+        command(FetchTagger)
 
 
 rule train_tagger:
     """A small Stanza tagger from treebanks, and its accuracy on another."""
     input:
-        settings=layout.settings("train_tagger.{lang}"),
-        raw=raw_files("train_tagger.{lang}"),
+        waits_for(TrainTagger),
     output:
-        layout.tagger("{lang}"),
-        layout.tagger_score("{lang}"),
+        stamp(TrainTagger),
     log:
-        layout.log("train_tagger/{lang}"),
+        log_of(TrainTagger),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=4000,
         runtime=120,
     shell:
-        step("lang")
+        command(TrainTagger)
 
 
 rule tag:
     """One shard of a language's training and validation sentences."""
     input:
-        settings=layout.settings("tag.{lang}"),
-        tokens=layout.tokens("{lang}"),
-        tagger=lambda wildcards: plan.tagger(wildcards.lang),
+        waits_for(Tag),
     output:
-        layout.word_tags("{lang}", "shard{shard}"),
+        stamp(Tag),
     log:
-        layout.log("tag/{lang}.{shard}"),
+        log_of(Tag),
     conda:
         ENVIRONMENT
     resources:
@@ -56,20 +54,17 @@ rule tag:
     params:
         gpus=gpus,
     shell:
-        step("shard", options=ON_DEVICE)
+        command(Tag, ON_DEVICE)
 
 
 rule align_tags:
     """Each subword takes its word's tag."""
     input:
-        settings=layout.settings("align_tags"),
-        shards=[layout.word_tags("{lang}", f"shard{shard}") for shard in range(experiment.tagger.shards)],
-        ids=layout.using("{vocabulary}").array("{lang}", "ids"),
-        subwords=layout.using("{vocabulary}").subwords("{lang}"),
+        waits_for(AlignTags),
     output:
-        layout.using("{vocabulary}").array("{lang}", "tags"),
+        stamp(AlignTags),
     log:
-        layout.log("align_tags/{vocabulary}.{lang}"),
+        log_of(AlignTags),
     priority: 2
     conda:
         ENVIRONMENT
@@ -77,19 +72,17 @@ rule align_tags:
         mem_mb=4000,
         runtime=20,
     shell:
-        step("lang", "vocabulary")
+        command(AlignTags)
 
 
 rule tag_references:
     """The tags that heads and probes are scored against."""
     input:
-        settings=layout.settings("tag_references.{lang}"),
-        references=references(),
-        tagger=lambda wildcards: plan.tagger(wildcards.lang),
+        waits_for(TagReferences),
     output:
-        reference_tags(["{lang}"], *plan.datasets),
+        stamp(TagReferences),
     log:
-        layout.log("tag_references/{lang}"),
+        log_of(TagReferences),
     conda:
         ENVIRONMENT
     resources:
@@ -98,4 +91,4 @@ rule tag_references:
     params:
         gpus=gpus,
     shell:
-        step(options=ON_DEVICE)
+        command(TagReferences, ON_DEVICE)

@@ -1,15 +1,16 @@
 # Thesis section 10.3: Moses, truecasing and subwords.
 
+from interlingua.text.steps import Binarize, JointVocabulary, Tokenize, Vocabulary
+
 
 rule tokenize:
     """Moses punctuation normalisation and tokenisation of each distinct sentence."""
     input:
-        settings=layout.settings("tokenize"),
-        sentences=layout.sentences("{lang}"),
+        waits_for(Tokenize),
     output:
-        layout.tokens("{lang}"),
+        stamp(Tokenize),
     log:
-        layout.log("tokenize/{lang}"),
+        log_of(Tokenize),
     priority: 2
     conda:
         ENVIRONMENT
@@ -18,20 +19,17 @@ rule tokenize:
         mem_mb=4000,
         runtime=60,
     shell:
-        step("lang")
+        command(Tokenize)
 
 
 rule vocabulary:
     """The truecaser and the BPE model, from training text alone."""
     input:
-        settings=layout.settings("vocabulary"),
-        tokens=layout.tokens("{lang}"),
-        pairs=layout.pairs,
-        base=base_model(),
+        waits_for(Vocabulary),
     output:
-        vocabularies(OWN, ["{lang}"]),
+        stamp(Vocabulary),
     log:
-        layout.log("vocabulary/{lang}"),
+        log_of(Vocabulary),
     priority: 2
     conda:
         ENVIRONMENT
@@ -39,19 +37,17 @@ rule vocabulary:
         mem_mb=4000,
         runtime=60,
     shell:
-        step("lang")
+        command(Vocabulary)
 
 
 rule joint_vocabulary:
     """One BPE model for all languages, with their target tags: for `universal` and `rnn`."""
     input:
-        settings=layout.settings("joint_vocabulary"),
-        tokens=[layout.tokens(lang) for lang in plan.languages],
-        pairs=layout.pairs,
+        waits_for(JointVocabulary),
     output:
-        vocabularies(JOINT, plan.languages),
+        stamp(JointVocabulary),
     log:
-        layout.log("joint_vocabulary"),
+        log_of(JointVocabulary),
     priority: 2
     conda:
         ENVIRONMENT
@@ -59,20 +55,17 @@ rule joint_vocabulary:
         mem_mb=8000,
         runtime=120,
     shell:
-        step()
+        command(JointVocabulary)
 
 
 rule binarize:
     """Subword ids, in arrays that training maps into memory."""
     input:
-        settings=layout.settings("binarize"),
-        tokens=layout.tokens("{lang}"),
-        vocabulary=vocabularies("{vocabulary}", ["{lang}"]),
+        waits_for(Binarize),
     output:
-        layout.using("{vocabulary}").array("{lang}", "ids"),
-        layout.using("{vocabulary}").array("{lang}", "offsets"),
+        stamp(Binarize),
     log:
-        layout.log("binarize/{vocabulary}.{lang}"),
+        log_of(Binarize),
     priority: 2
     conda:
         ENVIRONMENT
@@ -80,4 +73,4 @@ rule binarize:
         mem_mb=4000,
         runtime=60,
     shell:
-        step("lang", "vocabulary")
+        command(Binarize)

@@ -1,22 +1,21 @@
-# Thesis section 10.4. The state lies in results/<experiment>/state, where Snakemake cannot delete it.
+# Thesis section 10.4.
 # Priorities put trainings, and the quick steps that they wait for, ahead of other jobs.
+
+from interlingua.training.steps import Train
 
 
 rule train:
     """Train or resume one variant, or find its finished model again."""
     input:
-        settings=layout.settings("train.{variant}"),
-        prepared=prepared,
-        pairs=layout.pairs,
-        base=base_model(),
+        waits_for(Train),
     output:
-        directory(layout.model("{variant}", "{seed}")),
+        stamp(Train),
     log:
-        layout.log("train/{variant}.seed{seed}"),
+        log_of(Train),
     priority: 1
     conda:
         ENVIRONMENT
-    threads: experiment.compute.training_threads
+    threads: this_run.config.compute.training_threads
     resources:
         mem_mb=32000,
         runtime=1440,
@@ -24,4 +23,4 @@ rule train:
         gpus=gpus,
         compute=compute,
     shell:
-        step("seed", options=AS_TRAINING)
+        command(Train, AS_TRAINING)

@@ -6,7 +6,7 @@ import os
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -155,7 +155,8 @@ class Model:
             raise UserError(f"{output} is already there; name a new folder")
         job = Job(self._threads or 1, 0, Compute(save_every_minutes=ONLINE_SAVE_MINUTES))
         states = output.with_name(f"{output.name}.online-state")
-        self.online_training(documents, langs, validate(OnlineRecipe, recipe), job).run(states, output, self._device)
+        training = self.online_training(documents, langs, validate(OnlineRecipe, recipe), job)
+        ModelFolder(training.run(states, self._device)).copy_to(output)
         remove(states)
         return Model(output, device=self._device, threads=self._threads)
 
@@ -167,15 +168,22 @@ class Model:
         job: Job,
     ) -> OnlineTraining:
         from interlingua.applications.online import OnlineTraining
+        from interlingua.corpus.seen import Seen, seen_by
 
         first, second = (self._trained(self._trained(lang, "encoder"), "decoder") for lang in langs)
         if first == second:
             raise UserError("on-line training needs two different languages")
         self._set_up_torch()
-        ids = [(self.ids(left, first), self.ids(right, second)) for left, right in documents]
+        texts = [(list(_lines(left)), list(_lines(right))) for left, right in documents]
+        ids = [(self.ids(left, first), self.ids(right, second)) for left, right in texts]
         if not ids:
             raise UserError("on-line training needs at least one pair of documents")
-        return OnlineTraining(self.folder, (first, second), ids, recipe, job)
+        sides = {
+            lang: chain.from_iterable(own) for lang, own in zip((first, second), zip(*texts, strict=True), strict=True)
+        }
+        return OnlineTraining(
+            self.folder, (first, second), ids, seen_by(self.folder.path) | Seen.of(sides), recipe, job
+        )
 
     def expand(
         self,
@@ -202,7 +210,7 @@ class Model:
         """The words and subwords of every language with a trained encoder, as vectors."""
         from interlingua.applications.words import Space, encode_units
 
-        sources = [lang for lang in self.languages if any(d.startswith(f"{lang}-") for d in self.folder.directions)]
+        sources = [lang for lang in self.languages if any(own.source == lang for own in self.folder.directions)]
         return Space({lang: encode_units(self.pipeline(lang), self.encoder(lang)) for lang in sources})
 
     def ids(self, lines: Iterable[str], lang: str) -> list[list[int]]:
@@ -224,7 +232,7 @@ class Model:
 
     def _trained(self, lang: str, part: str) -> str:
         lang = self._known(lang)
-        if all(direction.split("-")[part == "decoder"] != lang for direction in self.folder.directions):
+        if all(direction.languages[part == "decoder"] != lang for direction in self.folder.directions):
             raise UserError(
                 f"{self.folder.path} has no trained '{lang}' {part}: it learnt {', '.join(self.folder.directions)}"
             )

@@ -1,20 +1,22 @@
-"""What a running step knows about its allocation."""
+"""What a running step knows besides its settings: its threads, its GPUs and its run."""
 
 import logging
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from interlingua.config import Compute
 from interlingua.errors import UserError
+from interlingua.training.stored import Request
 
 
 @dataclass(frozen=True)
 class Job:
-    threads: int
-    gpus: int
-    compute: Compute
+    threads: int = 1
+    gpus: int = 0
+    compute: Compute = field(default_factory=Compute)
+    request: Request = field(default_factory=Request)  # of a training
     # Raises if the step's settings were rewritten while it ran.
     check_settings: Callable[[], None] = lambda: None
 
@@ -36,9 +38,16 @@ class Job:
         return device
 
 
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        """A rule shows the lines that begin with `warning:` on the terminal too."""
+        start = "warning:" if record.levelno >= logging.WARNING else self.formatTime(record, "%Y-%m-%d %H:%M:%S")
+        return f"{start} {record.getMessage()}"
+
+
 @cache
 def log_to_stderr() -> None:
     handler, logger = logging.StreamHandler(), logging.getLogger("interlingua")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    handler.setFormatter(_Formatter())
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)

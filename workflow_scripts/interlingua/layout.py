@@ -1,11 +1,10 @@
-"""Where everything lies under results/<experiment>. Rules and steps share these names."""
+"""Where everything lies under results/<experiment>. An evaluation names its own further files."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 VALID = "valid"
 OWN, JOINT = "own", "joint"  # a vocabulary for each language, or one for all
-Seed = int | str  # a number in steps, a wildcard in rules
 
 
 @dataclass(frozen=True)
@@ -26,8 +25,20 @@ class Layout:
     def record(self, name: str) -> Path:
         return self.root / "records" / f"{name}.json"
 
-    def training_code(self, engine: str) -> Path:
-        return self.root / "records" / f"training-code.{engine}.json"
+    def lineage(self, name: str) -> Path:
+        """Under scores/, so that a copy of that folder alone says which of its scores are current."""
+        return self.root / "scores" / "lineage" / f"{name}.json"
+
+    @property
+    def answers(self) -> Path:
+        return self.root / "records" / "answers.json"
+
+    @property
+    def asked(self) -> Path:
+        return self.root / "records" / "asked.json"
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
 
     @property
     def runs(self) -> Path:
@@ -54,11 +65,15 @@ class Layout:
     def tokens(self, lang: str) -> Path:
         return self.root / "text" / f"tokens.{lang}"
 
+    @property
+    def text(self) -> Path:
+        return self.root / "text" / self.vocabulary
+
     def truecaser(self, lang: str) -> Path:
-        return self.root / "text" / self.vocabulary / truecaser_name(lang)
+        return self.text / truecaser_name(lang)
 
     def subwords(self, lang: str) -> Path:
-        return self.root / "text" / self.vocabulary / subwords_name(lang)
+        return self.text / subwords_name(lang)
 
     def array(self, lang: str, name: str) -> Path:
         return self.root / "arrays" / self.vocabulary / f"{lang}.{name}.npy"
@@ -72,57 +87,31 @@ class Layout:
     def word_tags(self, lang: str, part: str) -> Path:
         return self.root / "tags" / lang / f"{part}.npy"
 
+    def reference_tags(self, dataset: str, lang: str) -> Path:
+        return self.word_tags(lang, f"test.{dataset}")
+
     @property
     def states(self) -> Path:
         return self.root / "state"
 
-    def state(self, variant: str, seed: Seed) -> Path:
+    def state(self, variant: str, seed: int) -> Path:
         return self.states / variant / f"seed{seed}"
 
     @property
     def models(self) -> Path:
         return self.root / "models"
 
-    def model(self, variant: str, seed: Seed) -> Path:
+    def model(self, variant: str, seed: int) -> Path:
         return self.models / variant / f"seed{seed}"
 
-    def translation(self, variant: str, seed: Seed, dataset: str, direction: str, suffix: str = "txt") -> Path:
+    def translation(self, variant: str, seed: int, dataset: str, direction: str, suffix: str = "txt") -> Path:
         return self.root / "translations" / variant / f"seed{seed}" / dataset / f"{direction}.{suffix}"
 
-    def vectors(self, variant: str, seed: Seed, dataset: str) -> Path:
+    def vectors(self, variant: str, seed: int, dataset: str) -> Path:
         return self.root / "vectors" / variant / f"seed{seed}" / f"{dataset}.npz"
 
-    def scores(self, variant: str, seed: Seed, name: str) -> Path:
+    def scores(self, variant: str, seed: int, name: str) -> Path:
         return self.root / "scores" / variant / f"seed{seed}" / f"{name}.json"
-
-    @property
-    def sts_pairs(self) -> Path:
-        return self.root / "corpus" / "sts.json"
-
-    def encoder_score(self, name: str) -> Path:
-        return self.root / "scores" / "encoders" / f"{name}.json"
-
-    def mining_sets(self, pair: str) -> Path:
-        return self.root / "corpus" / "mining" / pair
-
-    def mining_set(self, pair: str, part: str) -> list[Path]:
-        return [self.mining_sets(pair) / name for name in bucc_files(part, pair)]
-
-    def online_model(self, variant: str, seed: Seed) -> Path:
-        return self.root / "online" / variant / f"seed{seed}"
-
-    def reranker(self, variant: str, seed: Seed) -> Path:
-        return self.root / "rerankers" / variant / f"seed{seed}.safetensors"
-
-    def umap(self, variant: str) -> Path:
-        return self.root / "umap" / f"{variant}.json"
-
-    def decodings(self, variant: str) -> Path:
-        return self.root / "umap" / variant
-
-    @property
-    def explorer(self) -> Path:
-        return self.root / "explorer.html"
 
     @property
     def metrics(self) -> Path:
@@ -139,17 +128,12 @@ class Layout:
         return self.root / "report.html"
 
 
+RELATIVE = Layout(Path())  # paths that are stored, and so must not name the experiment's folder
+
+
 def truecaser_name(lang: str) -> str:
     return f"{lang}.truecase.json"
 
 
 def subwords_name(lang: str) -> str:
     return f"{lang}.subwords.model"
-
-
-def bucc_files(prefix: str, pair: str) -> list[str]:
-    return [f"{prefix}.{suffix}" for suffix in (*pair.split("-"), "gold")]
-
-
-def encoder_folder(name: str) -> Path:
-    return Path("data/encoders", name)

@@ -1,6 +1,5 @@
 """Score files: one evaluation's rows of the metrics table, and the details behind them."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ from interlingua.files import check_format, read_json, write_json
 FORMAT = 1
 
 
-class Row(NamedTuple):
+class Score(NamedTuple):
     task: str
     dataset: str
     subject: str
@@ -21,17 +20,17 @@ class Row(NamedTuple):
 
 
 class Scores(NamedTuple):
-    rows: list[Row]
+    rows: list[Score]
     details: dict[str, Any]
-    lineage: str  # names all the settings that led here, so that stale scores can be told
+    test_data: str = ""  # names the content that was scored; empty in the files of release 0.1
 
 
-def write_scores(path: Path, rows: Sequence[Row], lineage: str = "", **details: object) -> None:
-    content = {"format": FORMAT, "lineage": lineage, "rows": [row._asdict() for row in rows], "details": details}
-    write_json(path, content, indent=None)
+def write_scores(path: Path, scores: Scores) -> None:
+    rows = [row._asdict() for row in scores.rows]
+    write_json(path, {"format": FORMAT, **scores._asdict(), "rows": rows}, indent=None)
 
 
 def read_scores(path: Path) -> Scores:
     content = read_json(path)
     check_format(path, content.get("format"), FORMAT)
-    return Scores([Row(**row) for row in content["rows"]], content["details"], content["lineage"])
+    return Scores([Score(**row) for row in content["rows"]], content["details"], content.get("test_data", ""))

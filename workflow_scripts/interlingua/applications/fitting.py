@@ -15,6 +15,7 @@ from interlingua.applications.candidates import Query, candidates
 from interlingua.applications.learners import LEARNERS, fit_learner
 from interlingua.applications.reranker import Reranker
 from interlingua.applications.words import Space
+from interlingua.config import Direction
 from interlingua.corpus.lexicon import Lexicon
 from interlingua.errors import UserError
 
@@ -32,11 +33,11 @@ class Term(NamedTuple):
     translations: list[str]  # in lower case
 
 
-def split_terms(lexicons: Mapping[str, Lexicon]) -> dict[str, list[Term]]:
+def split_terms(lexicons: Mapping[Direction, Lexicon]) -> dict[str, list[Term]]:
     """A source word's entries stay together. No pair of the maps comes back reversed in another part."""
     folds: dict[str, list[Term]] = {fold: [] for fold in FOLDS}
     for direction, lexicon in lexicons.items():
-        source, target = direction.split("-")
+        source, target = direction.languages
         for text, translations in lexicon.items():
             fold = FOLDS[zlib.crc32(f"{source} {text}".encode()) % len(FOLDS)]
             folds[fold].append(Term(source, target, text, [word.lower() for word in translations]))
@@ -47,9 +48,9 @@ def split_terms(lexicons: Mapping[str, Lexicon]) -> dict[str, list[Term]]:
     return folds
 
 
-def fit(unmapped: Space, lexicons: Mapping[str, Lexicon], random_negatives: int, seed: int) -> Reranker:
+def fit(unmapped: Space, lexicons: Mapping[Direction, Lexicon], random_negatives: int, seed: int) -> Reranker:
     folds = split_terms(lexicons)
-    hub = Counter(lang for direction in lexicons for lang in direction.split("-")).most_common(1)[0][0]
+    hub = Counter(lang for direction in lexicons for lang in direction.languages).most_common(1)[0][0]
     maps = {lang: _rotation(unmapped, lang, hub, folds["map"]) for lang in unmapped.units}
     reranker = Reranker(unmapped, maps, {}, {}, LEARNERS[0])
 

@@ -100,7 +100,7 @@ def expand(
         raise UserError("--lexicon: give one file for each target language, as in en=de-en.txt")
     loaded = load(model, threads=threads)
     if map_file:
-        from interlingua.report.planes import save_neighbours
+        from interlingua.applications.neighbour_map import save_neighbours
 
         save_neighbours(loaded.neighbours(" ".join(query or []), lang, reranker=reranker), map_file)
     for line in [" ".join(query)] if query else read_lines(None):

@@ -45,56 +45,28 @@ def status(
 def prune(
     results: Annotated[Path, typer.Argument(help="All results, or one experiment's.")] = Path("results"),
     delete: Annotated[bool, typer.Option("--delete", help="Without this, only list.")] = False,
+    preset: Annotated[str | None, typer.Option(help="Also keep what this built-in overlay asks for.")] = None,
+    configfile: Annotated[list[Path] | None, typer.Option(help="Likewise; repeat it for several overlays.")] = None,
 ) -> None:
-    """Free the disk of trainings whose settings are no longer the current ones."""
+    """Free the disk of trainings that are neither published, nor running, nor asked for by the config."""
+    from interlingua.experiment import load_config
+    from interlingua.workflow.launch import ROOT, preset_files
     from interlingua.workflow.status import prune
 
-    typer.echo(prune(results, delete))
+    overlays = [*map(Path, preset_files(preset)), *(configfile or [])]
+    typer.echo(prune(results, delete, [load_config(ROOT / "config.yaml", *overlays)] if overlays else []))
 
 
 @app.command()
 def step(
     settings: Annotated[Path, typer.Argument(help="A file in results/<experiment>/settings.")],
-    wildcards: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None,
     threads: Annotated[int, typer.Option(min=1)] = 1,
     gpus: Annotated[int, typer.Option(min=0)] = 0,
     compute: Annotated[str, typer.Option(help="The config's `compute` section, as JSON.")] = "{}",
 ) -> None:
-    """Run one rule's step by hand, as `snakemake -p` prints it."""
+    """Run one job by hand, as `snakemake -p` prints it."""
     from interlingua.config import Compute
-    from interlingua.workflow.runner import run_step
+    from interlingua.job import Job
+    from interlingua.workflow.runner import run_job
 
-    values = dict(wildcard.partition("=")[::2] for wildcard in wildcards or [])
-    run_step(settings, values, threads, gpus, Compute.model_validate_json(compute))
-
-
-@app.command(hidden=True)
-def fetch(url: str, output: Path, sha256: str = "", member: str = "") -> None:
-    """Download a file, or one member of an archive."""
-    from interlingua.corpus.download import download
-
-    download(url, output, sha256 or None, member or None)
-
-
-@app.command(hidden=True)
-def fetch_tagger(lang: str, output: Path) -> None:
-    """Download the Stanza package that OUTPUT is named after."""
-    from interlingua.text.tagger import download_tagger
-
-    download_tagger(lang, output)
-
-
-@app.command(hidden=True)
-def fetch_encoder(name: str, output: Path) -> None:
-    """Download a Hugging Face encoder."""
-    from interlingua.evaluation.encoders import download_encoder
-
-    download_encoder(name, output)
-
-
-@app.command(hidden=True)
-def synthesize(folder: Path) -> None:
-    """Write the built-in synthetic corpus."""
-    from interlingua.corpus.synthetic import synthesize
-
-    synthesize(folder)
+    run_job(settings, Job(threads, gpus, Compute.model_validate_json(compute)))

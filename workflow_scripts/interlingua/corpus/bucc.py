@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from interlingua.config import Direction
 from interlingua.corpus.parallel import COLUMN_TITLES, read_rows
 from interlingua.errors import UserError
 from interlingua.files import read_lines, squeeze, write_lines
@@ -16,6 +17,10 @@ class Collections(NamedTuple):
     first: dict[str, str]  # id -> sentence
     second: dict[str, str]
     gold: list[tuple[str, str]]
+
+
+def bucc_files(prefix: str, pair: Direction) -> list[Path]:
+    return [Path(f"{prefix}.{suffix}") for suffix in (*pair.languages, "gold")]
 
 
 def read_bucc(paths: Sequence[Path]) -> Collections:

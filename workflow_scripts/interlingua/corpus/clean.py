@@ -9,17 +9,17 @@ from typing import TextIO
 
 import numpy as np
 
-from interlingua.config import Cleaning, Corpus
+from interlingua.config import Cleaning, Corpus, Pair
 from interlingua.corpus.parallel import read_aligned, read_bitext
 from interlingua.corpus.pivot import pivot_join
-from interlingua.corpus.sets import overlap_key, read_reserve
+from interlingua.corpus.seen import overlap_key
+from interlingua.corpus.sets import read_reserve
 from interlingua.errors import UserError
 from interlingua.files import atomic, read_lines, squeeze, write_json
 from interlingua.layout import VALID, Layout
 
 log = logging.getLogger(__name__)
 
-Pair = tuple[str, str]
 REASONS = ("blank", "too_long", "length_ratio", "overlap")
 # A "word" this long on average is a URL, markup or text without spaces.
 MAX_CHARACTERS_PER_WORD = 15

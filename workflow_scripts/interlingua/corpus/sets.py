@@ -1,58 +1,71 @@
 """Validation and test sets: read from their files, or held out from the corpora."""
 
 import hashlib
-import re
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from interlingua.config import Corpus, Dataset
 from interlingua.corpus.parallel import read_aligned, read_bitext
+from interlingua.corpus.seen import overlap_key
 from interlingua.errors import UserError
 from interlingua.files import read_lines, write_lines
 from interlingua.layout import Layout
 
-Row = dict[str, str]  # language -> sentence
+log = logging.getLogger(__name__)
 
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-
-
-def overlap_key(sentence: str) -> str:
-    """Sentences that differ only in case, spacing or punctuation count as the same one."""
-    return _NOT_ALPHANUMERIC.sub("", sentence).casefold() or sentence
+Translations = dict[str, str]  # language -> sentence
 
 
-def make_sets(layout: Layout, datasets: list[Dataset], corpora: list[Corpus], pivot: str, reserve: int) -> None:
+def make_sets(
+    layout: Layout,
+    valid: Dataset,
+    tests: list[Dataset],
+    reserve: int,
+    corpora: list[Corpus],
+    pivot: str,
+    base_model: Path | None,
+) -> None:
     """Write each dataset's references, and the pivot sentences kept back with their translations."""
-    candidates = _translations(corpora, pivot) if reserve or not all(d.files for d in datasets) else []
+    datasets = [valid, *tests]
+    candidates = _translations(corpora, pivot) if reserve or not all(own.files for own in datasets) else []
     taken: set[tuple[str, str]] = set()
+    sets = {}
     for dataset in datasets:
-        if dataset.files:
-            paths = [Path(dataset.file(lang)) for lang in dataset.languages]
-            rows = [
-                dict(zip(dataset.languages, row, strict=True)) for row in read_aligned(paths) if "".join(row).strip()
-            ]
-            if not rows:
-                raise UserError(f"{paths[0]} is empty")
-        else:
-            rows = list(islice(_unseen(candidates, dataset.languages, taken), dataset.held_out))
-            if len(rows) < dataset.held_out:
-                raise UserError(
-                    f"{dataset.name}: cannot hold out {dataset.held_out:,} rows; only {len(rows):,} more distinct "
-                    f"'{pivot}' sentences have a translation in all of {', '.join(dataset.languages)}"
-                )
+        sets[dataset.name] = _read(dataset) if dataset.files else _hold_out(dataset, candidates, taken, pivot)
+    kept_back = list(islice(_distinct(candidates, [pivot], taken), reserve))
+    for dataset in datasets:
         for lang in dataset.languages:
-            write_lines(layout.references(dataset.name, lang), (row[lang] for row in rows))
-    kept_back = list(islice(_unseen(candidates, [pivot], taken), reserve))
+            write_lines(layout.references(dataset.name, lang), (row[lang] for row in sets[dataset.name]))
     write_lines(
         layout.reserve,
         (f"{number}\t{lang}\t{text}" for number, row in enumerate(kept_back, 1) for lang, text in row.items()),
     )
 
 
-def _translations(corpora: Sequence[Corpus], pivot: str) -> list[Row]:
+def _read(dataset: Dataset) -> list[Translations]:
+    rows = [row for row in read_aligned(dataset.paths) if "".join(row).strip()]
+    if not rows:
+        raise UserError(f"{dataset.paths[0]} is empty")
+    return [dict(zip(dataset.languages, row, strict=True)) for row in rows]
+
+
+def _hold_out(
+    dataset: Dataset, candidates: Sequence[Translations], taken: set[tuple[str, str]], pivot: str
+) -> list[Translations]:
+    rows = list(islice(_distinct(candidates, dataset.languages, taken), dataset.held_out))
+    if len(rows) < dataset.held_out:
+        raise UserError(
+            f"{dataset.name}: cannot hold out {dataset.held_out:,} rows; only {len(rows):,} more distinct "
+            f"'{pivot}' sentences have a translation in all of {', '.join(dataset.languages)}"
+        )
+    return rows
+
+
+def _translations(corpora: Sequence[Corpus], pivot: str) -> list[Translations]:
     """Each pivot sentence with its first translation in each language, in a fixed random order."""
-    rows: dict[str, Row] = {}
+    rows: dict[str, Translations] = {}
     for corpus in corpora:
         if pivot in corpus.languages:
             side = corpus.languages.index(pivot)
@@ -63,7 +76,9 @@ def _translations(corpora: Sequence[Corpus], pivot: str) -> list[Row]:
     return sorted(rows.values(), key=lambda row: hashlib.blake2b(row[pivot].encode(), digest_size=8).digest())
 
 
-def _unseen(rows: Sequence[Row], languages: Sequence[str], taken: set[tuple[str, str]]) -> Iterator[Row]:
+def _distinct(
+    rows: Sequence[Translations], languages: Sequence[str], taken: set[tuple[str, str]]
+) -> Iterator[Translations]:
     """Rows that have all `languages` and share no sentence with a row given out before."""
     for row in rows:
         if all(lang in row for lang in languages):
@@ -73,15 +88,8 @@ def _unseen(rows: Sequence[Row], languages: Sequence[str], taken: set[tuple[str,
                 yield row
 
 
-def seen_in_training(layout: Layout, lang: str, sentences: Iterable[str]) -> set[str]:
-    """Those of `sentences` that are training or validation sentences."""
-    keys = {sentence: overlap_key(sentence) for sentence in sentences}
-    seen = set(keys.values()).intersection(map(overlap_key, read_lines(layout.sentences(lang))))
-    return {sentence for sentence, key in keys.items() if key in seen}
-
-
-def read_reserve(layout: Layout) -> list[Row]:
-    rows: dict[str, Row] = {}
+def read_reserve(layout: Layout) -> list[Translations]:
+    rows: dict[str, Translations] = {}
     for line in read_lines(layout.reserve):
         number, lang, text = line.split("\t")
         rows.setdefault(number, {})[lang] = text

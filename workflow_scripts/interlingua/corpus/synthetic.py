@@ -2,19 +2,20 @@
 
 import json
 import random
+import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from interlingua.config import Direction
 from interlingua.corpus import grammar
-from interlingua.corpus.bucc import Collections, write_bucc
+from interlingua.corpus.bucc import Collections, bucc_files, write_bucc
 from interlingua.corpus.grammar import LANGUAGES, Meaning, say
 from interlingua.corpus.treebank import format_treebank, surface_text
 from interlingua.corpus.winomt import GENDERS
 from interlingua.files import write_lines
-from interlingua.layout import bucc_files
 
 FOLDER = "data/synthetic"
 OTHERS = LANGUAGES[1:]
@@ -29,11 +30,21 @@ FILES = [
     "nli.test.tsv",
     "winomt.txt",
     *(f"sts.{part}.{track}.txt" for track in TRACKS for part in ("input", "gold")),
-    *(name for lang in OTHERS for name in bucc_files(f"mining.{lang}-en", f"{lang}-en")),
+    *(path.name for lang in OTHERS for path in bucc_files(f"mining.{lang}-en", Direction.of(lang, "en"))),
     *(f"document{number}.{lang}" for number in range(DOCUMENTS) for lang in LANGUAGES),
     *(f"lexicon.{source}-{target}.{part}.txt" for source, target in LEXICONS for part in ("train", "test")),
 ]
 PATHS = [f"{FOLDER}/{name}" for name in FILES]
+
+
+def synthesize_missing() -> None:
+    """A file that is already there may have been edited, and stays as it is."""
+    Path(FOLDER).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=FOLDER) as scratch:
+        synthesize(Path(scratch))
+        for name in FILES:
+            if not Path(FOLDER, name).exists():
+                Path(scratch, name).rename(Path(FOLDER, name))
 
 
 def synthesize(folder: Path, sentences: int = 12_000) -> None:
@@ -105,7 +116,7 @@ def _write_collections(folder: Path, meanings: list[Meaning]) -> None:
             for own, numbers in ((lang, foreign), ("en", english))
         )
         gold = [(f"{lang}-{number}", f"en-{number}") for number in foreign if number in english]
-        paths = [folder / name for name in bucc_files(f"mining.{lang}-en", f"{lang}-en")]
+        paths = [folder / name for name in bucc_files(f"mining.{lang}-en", Direction.of(lang, "en"))]
         write_bucc(paths, Collections(first, second, gold))
 
 

@@ -1,8 +1,8 @@
-"""The model folder: model.json, safetensors weights, and each language's truecaser and subwords."""
+"""The model folder: model.json, weights, each language's truecaser and subwords, and what it has seen."""
 
 import shutil
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from interlingua.config import Architecture, validate
+from interlingua.config import Architecture, Direction, validate
 from interlingua.errors import UserError
 from interlingua.files import atomic, check_format, read_json, write_json
 from interlingua.layout import subwords_name, truecaser_name
@@ -19,6 +19,18 @@ from interlingua.symbols import start_symbols
 FORMAT = 1
 DESCRIPTION = "model.json"
 WEIGHTS = "weights.safetensors"
+SEEN = "seen.safetensors"
+
+
+def model_files(folder: Path) -> list[Path]:
+    """They stand for the whole folder, since the description has a checksum of every other file."""
+    return [folder / DESCRIPTION, folder / WEIGHTS]
+
+
+def text_files(folder: Path, languages: Iterable[str]) -> dict[str, bytes]:
+    """The truecasers and subword models in a folder, by name."""
+    names = [name(lang) for lang in languages for name in (truecaser_name, subwords_name)]
+    return {name: (folder / name).read_bytes() for name in names}
 
 
 class ModelFolder:
@@ -31,7 +43,7 @@ class ModelFolder:
         try:
             self.shape = validate(Architecture, content["model"], f"{path / DESCRIPTION}: model.")
             self.vocabularies: dict[str, int] = dict(content["vocabularies"])
-            self.directions: list[str] = list(content["directions"])
+            self.directions = list(map(Direction, content["directions"]))
             self.training: dict[str, Any] = content["training"]
             self.checksums: dict[str, int] = dict(content["crc32"])
         except (KeyError, TypeError) as error:
@@ -40,6 +52,17 @@ class ModelFolder:
     @property
     def starts(self) -> dict[str, int]:
         return start_symbols(self.vocabularies, self.shape.joint)
+
+    @property
+    def files(self) -> list[str]:
+        return [*self.checksums, DESCRIPTION]
+
+    def copy_to(self, path: Path) -> None:
+        self.verify()
+        with atomic(path) as folder:
+            folder.mkdir()
+            for name in self.files:
+                shutil.copyfile(self.path / name, folder / name)
 
     def verify(self) -> None:
         for name, checksum in self.checksums.items():
@@ -57,23 +80,23 @@ def write_model(
     path: Path,
     shape: Architecture,
     weights: Mapping[str, np.ndarray],
-    text_folders: Mapping[str, Path],
+    languages: Iterable[str],
+    files: Mapping[str, bytes],
     directions: Sequence[str],
     training: Mapping[str, object],
 ) -> None:
-    """`text_folders` says, for each language, where its truecaser and subword model lie."""
+    """`files` are the others that the folder holds, by name."""
     with atomic(path) as folder:
         folder.mkdir()
-        for lang, source in text_folders.items():
-            for name in (truecaser_name(lang), subwords_name(lang)):
-                shutil.copyfile(source / name, folder / name)
+        for name, data in files.items():
+            (folder / name).write_bytes(data)
         save_file(dict(weights), folder / WEIGHTS)
         (folder / WEIGHTS).chmod(folder.stat().st_mode & 0o666)  # safetensors ignores the umask
         content = {
             "format": FORMAT,
             "model": shape.model_dump(),
             "vocabularies": {
-                lang: len(weights[f"languages.{shape.owner(lang)}.embedding.weight"]) for lang in text_folders
+                lang: len(weights[f"languages.{shape.owner(lang)}.embedding.weight"]) for lang in languages
             },
             "directions": list(directions),
             "crc32": {file.name: _crc32(file) for file in sorted(folder.iterdir())},

@@ -22,7 +22,7 @@ def linear(inputs: int, outputs: int, parts: int = 1, gain: float = 1.0) -> nn.L
     return layer
 
 
-class Entry(nn.Module):
+class PreNormProjection(nn.Module):
     """How a sublayer begins: normalise, then project."""
 
     def __init__(self, projection: nn.Linear) -> None:
@@ -34,7 +34,7 @@ class Entry(nn.Module):
         return self.linear(self.norm(x))
 
 
-class Exit(nn.Module):
+class ResidualProjection(nn.Module):
     """How a sublayer ends: project, drop out, add to the residual stream."""
 
     def __init__(self, projection: nn.Linear, rate: float) -> None:
@@ -50,8 +50,8 @@ class SelfAttention(nn.Module):
     def __init__(self, shape: Architecture, causal: bool) -> None:
         super().__init__()
         self.heads, self.causal = shape.heads, causal
-        self.entry = Entry(linear(shape.width, shape.width, parts=3, gain=2**-0.5))
-        self.exit = Exit(linear(shape.width, shape.width), shape.dropout)
+        self.entry = PreNormProjection(linear(shape.width, shape.width, parts=3, gain=2**-0.5))
+        self.exit = ResidualProjection(linear(shape.width, shape.width), shape.dropout)
 
     def forward(self, x: Tensor, packing: Packing) -> Tensor:
         groups = packing.pad(self.entry(x), 3, self.heads)
@@ -64,9 +64,9 @@ class CrossAttention(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
         self.heads = shape.heads
-        self.entry = Entry(linear(shape.width, shape.width, gain=2**-0.5))
+        self.entry = PreNormProjection(linear(shape.width, shape.width, gain=2**-0.5))
         self.key_value = linear(shape.width, shape.width, parts=2, gain=2**-0.5)
-        self.exit = Exit(linear(shape.width, shape.width), shape.dropout)
+        self.exit = ResidualProjection(linear(shape.width, shape.width), shape.dropout)
 
     def forward(self, x: Tensor, packing: Packing, memory: Tensor, source: Packing) -> Tensor:
         queries = packing.pad(self.entry(x), 1, self.heads)
@@ -81,8 +81,8 @@ class CrossAttention(nn.Module):
 class FeedForward(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
-        self.entry = Entry(nn.Linear(shape.width, shape.feed_forward))
-        self.exit = Exit(nn.Linear(shape.feed_forward, shape.width), shape.dropout)
+        self.entry = PreNormProjection(nn.Linear(shape.width, shape.feed_forward))
+        self.exit = ResidualProjection(nn.Linear(shape.feed_forward, shape.width), shape.dropout)
 
     def forward(self, x: Tensor) -> Tensor:
         return self.exit(self.entry(x).relu_(), x)

@@ -1,1 +1,1 @@
-"""Tables, figures and pages, made from result files alone."""
+"""Tables, figures and the report page. Evaluations say what goes into them; none is known here by name."""

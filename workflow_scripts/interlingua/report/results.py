@@ -1,41 +1,52 @@
-"""The score files on disk, and the one long table of all their rows."""
+"""Current score files, and the one long table of all their rows."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+import csv
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from interlingua.files import write_lines
+import pandas as pd
+
+from interlingua.files import write_text
 from interlingua.layout import Layout
-from interlingua.report.outline import Outline
-from interlingua.scores import Row, Scores, read_scores
+from interlingua.report.items import Selection
+from interlingua.scores import Scores, read_scores
 
 COLUMNS = ("variant", "seed", "task", "dataset", "subject", "method", "step", "repeat", "metric", "value")
+_KEY = ["variant", "task", "dataset", "subject", "metric", "repeat", "method", "step"]
+MISMATCHED = "scored on other test data"
 
 
 class Results:
-    def __init__(self, layout: Layout, outline: Outline) -> None:
-        self.layout, self.outline = layout, outline
-        self.files: dict[tuple[str, int, str], Scores] = {}
-        self.problems: dict[tuple[str, int, str], str] = {}  # "missing", or "stale": made with other settings
-        for variant, names in outline.scores.items():
-            for seed in outline.seeds:
-                for name, lineage in names.items():
-                    if not (path := layout.scores(variant, seed, name)).exists():
-                        self.problems[variant, seed, name] = "missing"
-                        continue
-                    self.files[variant, seed, name] = read_scores(path)
-                    if self.files[variant, seed, name].lineage != lineage:
-                        self.problems[variant, seed, name] = "stale"
-        self.outside = [
-            row for path in outline.outside_files(layout) if path.exists() for row in read_scores(path).rows
-        ]
-        self._values: dict[tuple[str, ...], dict[int, float]] = defaultdict(dict)
-        for variant, seed, row in self.rows():
-            key = variant, row.task, row.dataset, row.subject, row.metric, row.repeat, row.method, row.step
-            self._values[key][seed] = row.value
+    """`left_out` says of each score file that must not be read, by its relative path, why not."""
 
-    def rows(self) -> Iterator[tuple[str, int, Row]]:
-        return ((variant, seed, row) for (variant, seed, _), scores in self.files.items() for row in scores.rows)
+    def __init__(self, layout: Layout, selection: Selection, left_out: Mapping[Path, str] | None = None) -> None:
+        left_out = left_out or {}
+        self.layout, self.seeds = layout, selection.seeds
+        self.problems = {key: left_out[path] for key, path in selection.files.items() if path in left_out}
+        read = {key: read_scores(layout.root / path) for key, path in selection.files.items() if path not in left_out}
+        test_data = {name: scores.test_data for (_, _, name), scores in reversed(read.items()) if scores.test_data}
+        self.files: dict[tuple[str, int, str], Scores] = {}
+        for key, scores in read.items():
+            if scores.test_data == test_data.get(key[2], ""):
+                self.files[key] = scores
+            else:
+                self.problems[key] = MISMATCHED
+        shared = [(("", ""), read_scores(layout.root / path)) for path in selection.shared if path not in left_out]
+        records = [
+            {"variant": variant, "seed": seed, **row._asdict()}
+            for (variant, seed, *_), scores in [*self.files.items(), *shared]
+            for row in scores.rows
+        ]
+        self.frame = pd.DataFrame(records, columns=list(COLUMNS), dtype=object)  # so that a count stays whole
+
+    def select(self, **equal: str) -> pd.DataFrame:
+        return self.frame[(self.frame[list(equal)] == list(equal.values())).all(axis=1)]
+
+    @cached_property
+    def _places(self) -> dict[Any, Any]:
+        return dict(self.frame.groupby(_KEY, sort=False).indices)
 
     def by_seed(
         self,
@@ -48,24 +59,21 @@ class Results:
         method: str = "",
         step: str = "",
     ) -> dict[int, float]:
-        return self._values.get((variant, task, dataset, subject, metric, repeat, method, step), {})
+        rows = self.frame.iloc[self._places.get((variant, task, dataset, subject, metric, repeat, method, step), [])]
+        return dict(zip(rows["seed"], rows["value"], strict=True))
 
-    def distinct(self, task: str, field: str, **equal: str) -> list[str]:
+    def distinct(self, task: str, column: str, **equal: str) -> list[str]:
         """The values that a column takes in a task's rows, in their order."""
-        rows = (row._asdict() | {"variant": variant} for variant, _, row in self.rows() if row.task == task)
-        return list(dict.fromkeys(row[field] for row in rows if all(row[key] == value for key, value in equal.items())))
+        return list(self.select(task=task, **equal)[column].unique())
 
     def details(self, variant: str, name: str) -> list[dict[str, Any]]:
         """For each seed that has this score file, in order."""
         return [scores.details for (own, _, file), scores in self.files.items() if (own, file) == (variant, name)]
 
+    def first_detail(self, key: str) -> Any:
+        """One that all models share."""
+        return next(scores.details[key] for scores in self.files.values() if key in scores.details)
 
-def metrics(layout: Layout, outline: Outline) -> None:
-    write_metrics(Results(layout, outline))
-
-
-def write_metrics(results: Results) -> None:
-    records = [{"variant": variant, "seed": seed, **row._asdict()} for variant, seed, row in results.rows()]
-    records += [{"variant": "", "seed": "", **row._asdict()} for row in results.outside]
-    lines = ("\t".join(str(record[column]) for column in COLUMNS) for record in records)
-    write_lines(results.layout.metrics, ["\t".join(COLUMNS), *lines])
+    def write_metrics(self) -> None:
+        text = self.frame.to_csv(sep="\t", index=False, lineterminator="\n", quoting=csv.QUOTE_NONE, na_rep="nan")
+        write_text(self.layout.metrics, text)

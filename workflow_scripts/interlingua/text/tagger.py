@@ -72,9 +72,8 @@ def tag(layout: Layout, job: Job, lang: str, model: Path, shard: int, shards: in
     save_array(layout.word_tags(lang, f"shard{shard}"), Tagger(lang, model, job.device())(map(str.split, lines)))
 
 
-def tag_references(layout: Layout, job: Job, lang: str, model: Path, datasets: dict[str, bool]) -> None:
-    """`datasets` says of each whether it has this language; one that has not gets no tags."""
+def tag_references(layout: Layout, job: Job, lang: str, model: Path, datasets: list[str]) -> None:
     tagger, moses = Tagger(lang, model, job.device()), Moses(lang)
-    for dataset, present in datasets.items():
-        lines = read_lines(layout.references(dataset, lang)) if present else ()
-        save_array(layout.word_tags(lang, f"test.{dataset}"), tagger(moses.tokenize(line).split() for line in lines))
+    for dataset in datasets:
+        lines = read_lines(layout.references(dataset, lang))
+        save_array(layout.reference_tags(dataset, lang), tagger(moses.tokenize(line).split() for line in lines))

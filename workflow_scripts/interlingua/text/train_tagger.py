@@ -14,7 +14,7 @@ from interlingua.corpus.treebank import Token, format_treebank, read_treebank, s
 from interlingua.errors import UserError
 from interlingua.files import atomic, write_lines
 from interlingua.layout import Layout
-from interlingua.scores import Row, write_scores
+from interlingua.scores import Score, Scores, write_scores
 from interlingua.symbols import UPOS
 from interlingua.text.moses import Moses, plain
 from interlingua.text.tagger import Tagger
@@ -57,7 +57,8 @@ def train_tagger(layout: Layout, treebank: Treebank, steps: int) -> None:
     predicted = Tagger(lang, layout.tagger(lang))([token.form for token in sentence] for sentence in test)
     accuracy = float(np.mean(predicted == [UPOS.index(token.tag) for sentence in test for token in sentence]))
     log.info("%s: accuracy %.4f on the %s words of %s", lang, accuracy, len(predicted), treebank.test)
-    write_scores(layout.tagger_score(lang), [Row("tagger", Path(treebank.test).stem, lang, "accuracy", accuracy)])
+    score = Score("tagger", Path(treebank.test).stem, lang, "accuracy", accuracy)
+    write_scores(layout.tagger_score(lang), Scores([score], {}))
 
 
 def retokenize(sentence: list[Token], moses: Moses) -> list[Token]:

@@ -45,7 +45,7 @@ def task_options(task: Task, folder: Path) -> list[str]:
 
 
 def training_options(task: Task, folder: Path, gpus: int = 0) -> list[str]:
-    shape, recipe, processes = task.settings.model, task.settings.training, max(1, gpus)
+    shape, recipe, processes = task.variant.model, task.variant.training, max(1, gpus)
     options = {
         "arrays": task.layout.array("any", "ids").parent,
         "pairs": task.layout.pairs,
@@ -100,7 +100,7 @@ def read_checkpoint(path: Path) -> tuple[dict[str, np.ndarray], int, float]:
 
 def our_names(theirs: Mapping[str, np.ndarray], task: Task) -> dict[str, np.ndarray]:
     """fairseq lists each module once for every direction, and keeps query, key and value apart."""
-    shape, ours = task.settings.model, {}
+    shape, ours = task.variant.model, {}
     for name, tensor in theirs.items():
         if not (match := re.fullmatch(r"models\.(\w+)-(\w+)\.(\w+)\.(?:(layers\.\d+)\.)?(.+)\.(weight|bias)", name)):
             continue

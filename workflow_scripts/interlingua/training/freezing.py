@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from interlingua.config import Recipe
+from interlingua.config import Direction, Recipe
 from interlingua.training.stopping import Validation
 
 
 def schedule(
-    recipe: Recipe, directions: Sequence[str], history: Sequence[Validation], inherited: Collection[str] = ()
+    recipe: Recipe, directions: Sequence[Direction], history: Sequence[Validation], inherited: Collection[str] = ()
 ) -> dict[str, str]:
     """`inherited` languages come from a base model and are frozen in every direction."""
     if inherited:
@@ -21,11 +21,11 @@ def schedule(
     return dict.fromkeys(directions, "n-n")
 
 
-def adaptive_schedule(losses: Mapping[str, float]) -> dict[str, str]:
+def adaptive_schedule(losses: Mapping[Direction, float]) -> dict[str, str]:
     """The worst disjoint pairs stay free. The rest form cycles, each pair freezing one language."""
     by_pair = defaultdict(list)
     for direction, loss in losses.items():
-        by_pair[frozenset(direction.split("-"))].append(loss)
+        by_pair[frozenset(direction.languages)].append(loss)
     free_languages: set[str] = set()
     rest = []
     for pair in sorted(by_pair, key=lambda pair: -sum(by_pair[pair]) / len(by_pair[pair])):
@@ -41,8 +41,8 @@ def adaptive_schedule(losses: Mapping[str, float]) -> dict[str, str]:
         (here,) = pair - {here if here in pair else min(pair)}
         frozen[pair] = [here]
         rest.remove(pair)
-    return {direction: _code(direction, frozen[frozenset(direction.split("-"))]) for direction in losses}
+    return {direction: _code(direction, frozen[frozenset(direction.languages)]) for direction in losses}
 
 
-def _code(direction: str, frozen: Collection[str]) -> str:
-    return "-".join("f" if lang in frozen else "n" for lang in direction.split("-"))
+def _code(direction: Direction, frozen: Collection[str]) -> str:
+    return "-".join("f" if lang in frozen else "n" for lang in direction.languages)

@@ -32,6 +32,16 @@ class Hardware:
     rank: int = 0
     processes: int = 1
 
+    def describe(self) -> dict[str, object]:
+        return {
+            "device": torch.cuda.get_device_name(self.device) if self.device.type == "cuda" else "cpu",
+            "processes": self.processes,
+            "threads": torch.get_num_threads(),
+            "precision": str(self.dtype).removeprefix("torch."),
+            "pass_tokens": self.pass_tokens,
+            "torch": str(torch.__version__),
+        }
+
     def sum_over_processes(self, tensor: Tensor) -> None:
         if self.processes > 1:
             distributed.all_reduce(tensor)

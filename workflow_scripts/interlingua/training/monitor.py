@@ -1,7 +1,6 @@
 """A training's log lines and its status file. Losses are shown in bits a token."""
 
 import logging
-import math
 import time
 from collections.abc import Sequence
 from datetime import timedelta
@@ -13,28 +12,11 @@ import numpy as np
 from interlingua.config import Recipe, Stopping
 from interlingua.files import write_json
 from interlingua.training.state import Progress
-from interlingua.training.update import CONTRASTIVE, NLL, POS, TAGGED, TOKENS, TRANSLATION
+from interlingua.training.statistics import TOKENS, losses_in_bits
 
 log = logging.getLogger(__name__)
 
 LOG_EVERY_SECONDS = 30
-
-
-def losses(statistics: np.ndarray, directions: Sequence[str], recipe: Recipe) -> dict[str, Any]:
-    """Overall and by direction. `summed` is the thesis's criterion: translation plus weighted POS."""
-
-    def in_bits(sums: np.ndarray) -> dict[str, float]:
-        bits, tokens = sums / math.log(2), sums[TOKENS]
-        values = {"translation": bits[TRANSLATION] / tokens, "nll": bits[NLL] / tokens}
-        values["summed"] = (bits[TRANSLATION] + recipe.pos_weight * bits[POS]) / tokens
-        if sums[TAGGED]:
-            values["pos"] = bits[POS] / sums[TAGGED]
-        if recipe.contrastive_weight:
-            values["contrastive"] = bits[CONTRASTIVE] / tokens
-        return {name: float(value) for name, value in values.items()}
-
-    by_direction = {direction: in_bits(sums) for direction, sums in zip(directions, statistics.T, strict=True)}
-    return {**in_bits(statistics.sum(1)), "directions": by_direction}
 
 
 class Monitor:
@@ -55,7 +37,7 @@ class Monitor:
         rate = statistics[TOKENS].sum() / elapsed
         left = round((self.rule.max_updates - progress.update) * elapsed / len(self._window))
         headline = f"update {progress.update} | {rate:,.0f} tokens/s | at most {timedelta(seconds=left)} left"
-        log_losses(headline, losses(statistics, self.directions, self.recipe))
+        log_losses(headline, losses_in_bits(statistics, self.directions, self.recipe))
         best = min((validation["translation"] for validation in progress.history), default=None)
         write_json(
             self.status, {"update": progress.update, "best": best, "tokens_per_second": rate, "seconds_left": left}

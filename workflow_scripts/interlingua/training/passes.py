@@ -68,7 +68,7 @@ def lay_out(
         for source, target in permutations(batch.sides):
             direction = f"{source}-{target}"
             if direction in schedule:
-                encoder_code, decoder_code = schedule[direction].split("-")
+                encoder_code, _, decoder_code = schedule[direction].partition("-")
                 encoders[source, encoder_code == "f"].append(((index, source), lines[direction]))
                 decoders[target, decoder_code == "f"].append(((index, source), lines[direction]))
             elif encode_both:

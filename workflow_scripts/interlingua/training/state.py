@@ -25,19 +25,19 @@ class Progress:
 
     update: int = 0
     history: list[Validation] = field(default_factory=list)
-    sittings: list[dict[str, Any]] = field(default_factory=list)  # hardware and time of each job
+    jobs: list[dict[str, Any]] = field(default_factory=list)  # the hardware and time of each; stored as "sittings"
     position: dict[str, Any] = field(default_factory=dict)  # on-line training's place in its documents
 
     @property
     def seconds(self) -> float:
-        return sum(sitting["seconds"] for sitting in self.sittings)
+        return sum(job["seconds"] for job in self.jobs)
 
 
 class State:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.file = folder / "state.safetensors"
-        self.settings = folder / "settings.json"
+        self.description = folder / "settings.json"
         self.status = folder / "status.json"
         self.lock = folder / "lock"
 
@@ -65,14 +65,17 @@ class State:
                 f"{self.file}: damaged ({error}); restore it, or delete it to train from the start"
             ) from None
         check_format(self.file, int(header["format"]), FORMAT)
-        return Progress(**json.loads(header["progress"]))
+        stored = json.loads(header["progress"])
+        return Progress(jobs=stored.pop("sittings"), **stored)
 
     def tensors(self) -> dict[str, np.ndarray]:
         return load_file(self.file)
 
     def save(self, tensors: Mapping[str, np.ndarray], progress: Progress) -> None:
         """Weights, moments and progress share one file, so they cannot get out of step."""
-        _save(self.file, tensors, progress=json.dumps(asdict(progress)))
+        stored = asdict(progress)
+        stored["sittings"] = stored.pop("jobs")
+        _save(self.file, tensors, progress=json.dumps(stored))
 
     def save_checkpoint(self, update: int, weights: Mapping[str, np.ndarray]) -> None:
         _save(self.checkpoint(update), weights)
@@ -98,7 +101,8 @@ class State:
 
 
 def _name(rule: Stopping) -> str:
-    return fingerprint(rule.model_dump(exclude_defaults=True))
+    """Release 0.1 left the usual criterion out."""
+    return fingerprint({key: value for key, value in rule if (key, value) != ("choose_by", "translation")})
 
 
 def _save(path: Path, tensors: Mapping[str, np.ndarray], **header: str) -> None:

@@ -1,4 +1,4 @@
-"""What one training is: its settings and data, and the name that both give it."""
+"""What one training works on: its variant, its directions and its prepared data."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,18 +8,19 @@ from pathlib import Path
 import numpy as np
 import sentencepiece
 
-from interlingua.config import Variant, languages_of, pairs_of
-from interlingua.files import fingerprint, sha256
-from interlingua.layout import Layout
-from interlingua.model.folder import WEIGHTS, ModelFolder, write_model
+from interlingua.config import Direction, Pair, Variant, languages_of, pairs_of
+from interlingua.corpus.seen import Seen, seen_in_corpus
+from interlingua.layout import Layout, subwords_name
+from interlingua.model.folder import SEEN, WEIGHTS, ModelFolder, text_files, write_model
 from interlingua.training.batches import Batch, Bitext, Store
+from interlingua.workflow.digests import digest
 
 
 @dataclass(frozen=True)
 class Task:
     layout: Layout  # of the model's vocabulary
-    settings: Variant
-    directions: list[str]
+    variant: Variant
+    directions: list[Direction]
     seed: int
     base: ModelFolder | None = None  # a model to add languages to; all of it stays frozen
 
@@ -27,46 +28,54 @@ class Task:
     def languages(self) -> list[str]:
         return languages_of(self.directions)
 
-    @property
-    def arrays(self) -> tuple[str, ...]:
-        return ("ids", "offsets") if self.settings.model.pos_head == "none" else ("ids", "offsets", "tags")
-
     @cached_property
     def inputs(self) -> dict[str, str]:
-        """The hash of every file that the training reads."""
+        """The digest of every file that shapes the weights."""
         layout = self.layout
         files = [layout.pairs, *([self.base.path / WEIGHTS] if self.base else [])]
         for lang in self.languages:
-            files += [
-                layout.truecaser(lang),
-                layout.subwords(lang),
-                *(layout.array(lang, name) for name in self.arrays),
-            ]
-        return {file.name: sha256(file) for file in files}
+            arrays = (layout.array(lang, name) for name in self.variant.model.arrays)
+            files += [layout.truecaser(lang), layout.subwords(lang), *arrays]
+        return {file.name: digest(file, layout) for file in files}
 
-    def identity(self, engine: str, code: str) -> str:
-        """Stopping rules aside: they only say how far along one path of updates to go."""
-        settings = self.settings.model_dump(include={"model", "training"}, exclude_defaults=True)
-        return fingerprint([self.inputs, settings, self.directions, self.seed, engine, code])
+    def hold_inputs(self, writes_model: bool) -> None:
+        """Read now what is needed days later, when another run may have replaced the files."""
+        _ = self._text_files, self.valid_batches, writes_model and self._seen
+
+    @cached_property
+    def _text_files(self) -> dict[str, bytes]:
+        inherited = text_files(self.base.path, self.base.vocabularies) if self.base else {}
+        return inherited | text_files(self.layout.text, self.languages)
+
+    @cached_property
+    def _seen(self) -> Seen:
+        return seen_in_corpus(self.layout, self.languages, self.base.path if self.base else None)
 
     @cached_property
     def vocabularies(self) -> dict[str, int]:
         own = {
-            lang: sentencepiece.SentencePieceProcessor(model_proto=self.layout.subwords(lang).read_bytes()).vocab_size()
+            lang: sentencepiece.SentencePieceProcessor(model_proto=self._text_files[subwords_name(lang)]).vocab_size()
             for lang in self.languages
         }
         return (self.base.vocabularies if self.base else {}) | own
 
     def write_model(self, folder: Path, weights: Mapping[str, np.ndarray], training: Mapping[str, object]) -> None:
-        text_folders = dict.fromkeys(self.base.vocabularies, self.base.path) if self.base else {}
-        text_folders |= {lang: self.layout.subwords(lang).parent for lang in self.languages}
+        self._write(folder, weights, self._text_files | {SEEN: self._seen.to_bytes()}, training)
+
+    def write_snapshot(self, folder: Path, weights: Mapping[str, np.ndarray], update: int) -> None:
+        self._write(folder, weights, self._text_files, {"update": update})
+
+    def _write(
+        self, folder: Path, weights: Mapping[str, np.ndarray], files: dict[str, bytes], training: Mapping[str, object]
+    ) -> None:
         directions = [*(self.base.directions if self.base else []), *self.directions]
-        write_model(folder, self.settings.model, weights, text_folders, directions, training)
+        write_model(folder, self.variant.model, weights, self.vocabularies, files, directions, training)
 
     @cached_property
     def stores(self) -> dict[str, Store]:
+        names = self.variant.model.arrays
         return {
-            lang: Store(*(np.asarray(np.load(self.layout.array(lang, name), mmap_mode="r")) for name in self.arrays))
+            lang: Store(*(np.asarray(np.load(self.layout.array(lang, name), mmap_mode="r")) for name in names))
             for lang in self.languages
         }
 
@@ -74,9 +83,10 @@ class Task:
         with np.load(self.layout.pairs) as rows:
             return [self._bitext(pair, rows["-".join(pair)], self.seed) for pair in pairs_of(self.directions)]
 
+    @cached_property
     def valid_batches(self) -> list[Batch]:
         rows = np.arange(np.load(self.layout.pairs)["valid_rows"]).repeat(2).reshape(-1, 2)
         return [batch for pair in pairs_of(self.directions) for batch in self._bitext(pair, rows, 0)]
 
-    def _bitext(self, pair: tuple[str, str], rows: np.ndarray, seed: int) -> Bitext:
-        return Bitext(pair, rows, self.stores, self.settings.training.batch_tokens, seed)
+    def _bitext(self, pair: Pair, rows: np.ndarray, seed: int) -> Bitext:
+        return Bitext(pair, rows, self.stores, self.variant.training.batch_tokens, seed)

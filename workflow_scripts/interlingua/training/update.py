@@ -15,20 +15,17 @@ from torch.nn import functional
 from interlingua.errors import UserError
 from interlingua.model.packing import host_tensor, mean_pool
 from interlingua.model.system import System
-from interlingua.model.transformer import Entry, Exit, FeedForward
+from interlingua.model.transformer import FeedForward, PreNormProjection, ResidualProjection
 from interlingua.symbols import NO_TAG
 from interlingua.training.batches import Batch
 from interlingua.training.hardware import Hardware
 from interlingua.training.losses import ChunkLoss, contrastive_loss, softmax_residual, translation_loss
 from interlingua.training.passes import Call, Pass, Schedule, Slot, lay_out, split_into_passes
+from interlingua.training.statistics import CONTRASTIVE, STATISTICS, TAGGED, TOKENS
 from interlingua.training.weights import Weights
 
 if TYPE_CHECKING:
     from interlingua.config import Recipe
-
-# Sums over each direction's tokens, in nats.
-STATISTICS = ("tokens", "translation", "nll", "tagged", "pos", "contrastive")
-TOKENS, TRANSLATION, NLL, TAGGED, POS, CONTRASTIVE = range(len(STATISTICS))
 
 
 class Trainer:
@@ -50,7 +47,9 @@ class Trainer:
     def _compile(self) -> None:
         """Only pieces whose one free dimension is the row count, so new shapes compile nothing."""
         for name, module in self.system.named_modules():
-            if isinstance(module, FeedForward) or (isinstance(module, Entry | Exit) and "attention" in name):
+            if isinstance(module, FeedForward) or (
+                isinstance(module, PreNormProjection | ResidualProjection) and "attention" in name
+            ):
                 module.compile(dynamic=True)
         self._chunk_loss = torch.compile(softmax_residual, dynamic=True)
 

@@ -1,1 +1,1 @@
-"""What the Snakemake rules need: each step's settings, its runner and its records."""
+"""What Snakemake runs: typed steps, and what follows from them. It knows no evaluation and no table."""

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from interlingua.errors import UserError
 from interlingua.workflow.overlays import check_files
-from interlingua.workflow.steps import PACKAGE
 
+PACKAGE = Path(__file__).parents[1]
 # A wheel carries the workflow's files inside the package; a checkout has them at its top.
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 
@@ -17,12 +17,16 @@ def launch(preset: str | None, arguments: list[str]) -> None:
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(preset, arguments)])
 
 
-def snakemake_arguments(preset: str | None, arguments: list[str]) -> list[str]:
-    """Config files are gathered under one flag, since Snakemake keeps only the last of several."""
+def preset_files(preset: str | None) -> list[str]:
     presets = {path.stem: str(path) for path in sorted((ROOT / "configs").glob("*.yaml"))}
     if preset and preset not in presets:
         raise UserError(f"--preset: '{preset}' is none of {', '.join(presets)}")
-    overlays = [presets[preset]] if preset else []
+    return [presets[preset]] if preset else []
+
+
+def snakemake_arguments(preset: str | None, arguments: list[str]) -> list[str]:
+    """Config files are gathered under one flag, since Snakemake keeps only the last of several."""
+    overlays = preset_files(preset)
     pending = [
         part
         for word in arguments

@@ -1,35 +1,26 @@
-"""What a config implies: the languages, directions, files and scores of its experiment."""
+"""What a config implies: the languages, directions, datasets and models of its experiment."""
 
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 
-from interlingua.config import (
-    Config,
-    Corpus,
-    Dataset,
-    Download,
-    Expansion,
-    Mining,
-    Sts,
-    Treebank,
-    languages_of,
-    pairs_of,
-)
+from interlingua.config import Config, Corpus, Direction, Treebank, languages_of, pairs_of
 from interlingua.corpus import synthetic
-from interlingua.corpus.documents import linked_files
 from interlingua.errors import UserError
 from interlingua.layout import VALID, Layout
 
 
 class Plan:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, root: Path | None = None) -> None:
         self.config = config
-        self.layout = Layout(Path("results", config.experiment))
+        self.layout = Layout(root or Path("results", config.experiment))
         self.variants = {name: config.variant(name) for name in config.variants}
+        self.models = list(product(config.variants, config.seeds))
         self.directions = config.trained_directions
         self.languages = languages_of(self.directions)
+        self.base_model = Path(config.base_model) if config.base_model else None
+        self.inherited = [lang for lang in config.languages if self.base_model and lang not in self.languages]
         self.pairs = pairs_of(self.directions)
         self.pivot = config.pivot if config.pivot in config.languages else config.languages[0]
         self.tests = [test.name for test in config.tests]
@@ -62,14 +53,9 @@ class Plan:
         wanted |= {frozenset((self.pivot, lang)) for pair in derived for lang in pair}
         return [corpus for corpus in self.corpora if frozenset(corpus.languages) in wanted]
 
-    @property
-    def holds_out(self) -> bool:
-        return bool(self.config.reserve) or not all(dataset.files for dataset in self.datasets.values())
-
     def _with_trained(self, end: int) -> list[str]:
-        trained = {direction.split("-")[end] for direction in self.directions}
-        inherited = set(self.config.languages) - set(self.languages) if self.config.base_model else set()
-        return [lang for lang in self.config.languages if lang in trained | inherited]
+        trained = {direction.languages[end] for direction in self.directions}
+        return [lang for lang in self.config.languages if lang in trained or lang in self.inherited]
 
     @cached_property
     def sources(self) -> list[str]:
@@ -79,96 +65,28 @@ class Plan:
     def encoded(self, dataset: str) -> list[str]:
         return [lang for lang in self.sources if lang in self.datasets[dataset].languages]
 
-    def probed(self, dataset: str) -> list[str]:
-        """The POS probe learns from the validation set."""
-        return [lang for lang in self.encoded(dataset) if lang in self.encoded(VALID)]
-
-    def translated(self, dataset: str) -> list[str]:
+    def translated(self, dataset: str) -> list[Direction]:
         """Every trained encoder with every trained decoder, zero-shot directions included."""
         targets = self._with_trained(1)
         present = [lang for lang in self.config.languages if lang in self.datasets[dataset].languages]
-        return [f"{a}-{b}" for a, b in permutations(present, 2) if a in self.sources and b in targets]
+        return [Direction.of(a, b) for a, b in permutations(present, 2) if a in self.sources and b in targets]
 
     def has_head(self, variant: str) -> bool:
         return self.variants[variant].model.pos_head != "none"
 
-    @property
-    def uses_tags(self) -> bool:
-        return "pos_probe" in self.config.evaluations or any(map(self.has_head, self.variants))
-
-    def scores(self, variant: str) -> list[str]:
-        """Names of a model's score files: an evaluation, then a dataset if it has one."""
-        possible = {
-            "bleu": [f"bleu.{test}" for test in self.tests if self.translated(test)],
-            "pos": [f"pos.{test}" for test in self.tests if self.has_head(variant) and self.encoded(test)],
-            "pos_probe": [f"pos_probe.{test}" for test in self.tests[:1] if self.probed(test)],
-            "retrieval": [f"retrieval.{test}" for test in self.tests if len(self.encoded(test)) > 1],
-            "xnli": ["xnli"] * ("en" in self.sources),
-            "gender": ["gender"] * ("en" in self.sources),
-            "sts": ["sts"] * bool(self.sts.tracks),
-            "mining": ["mining"] * bool(self.mining.pairs),
-            "online": ["online"] * self._can_train_online,
-            "expansion": ["expansion"] * bool(self.expansion.directions),
-        }
-        return [
-            name for evaluation, names in possible.items() if evaluation in self.config.evaluations for name in names
-        ]
-
-    def _encodes(self, languages: Iterable[str]) -> bool:
-        """With encoders trained here, so that it is known what they have seen."""
+    def encodes(self, languages: Iterable[str]) -> bool:
+        """Whether this experiment trains an encoder for each of them."""
         return set(languages) <= set(self.sources) & set(self.languages)
-
-    @cached_property
-    def sts(self) -> Sts:
-        tracks = [track for track in self.config.sts.tracks if self._encodes(track.columns)]
-        return self.config.sts.model_copy(update={"tracks": tracks, "encoders": []})
-
-    @property
-    def encoders(self) -> list[str]:
-        """The STS baselines to be scored."""
-        return self.config.sts.encoders if "sts" in self.config.evaluations and self.sts.tracks else []
-
-    @cached_property
-    def mining(self) -> Mining:
-        pairs = [pair for pair in self.config.mining.pairs if self._encodes(pair.split("-"))]
-        return self.config.mining.model_copy(update={"pairs": pairs})
-
-    @cached_property
-    def expansion(self) -> Expansion:
-        directions = [own for own in self.config.expansion.directions if self._encodes(own.split("-"))]
-        return self.config.expansion.model_copy(update={"directions": directions})
-
-    @property
-    def _can_train_online(self) -> bool:
-        first, second = self.config.online.languages
-        return bool(self.config.online.documents) and {f"{first}-{second}", f"{second}-{first}"} <= set(self.directions)
-
-    @property
-    def online_tests(self) -> list[str]:
-        return [test for test in self.tests if set(self.config.online.languages) <= set(self.datasets[test].languages)]
-
-    @cached_property
-    def documents(self) -> list[tuple[str, str]]:
-        online = self.config.online
-        return linked_files(online.documents, online.languages, self.provided) if online.documents else []
 
     def treebank(self, lang: str) -> Treebank | None:
         return next((treebank for treebank in self.config.tagger.treebanks if treebank.language == lang), None)
 
-    def tagger(self, lang: str) -> Path:
-        return (
-            self.layout.tagger(lang) if self.treebank(lang) else Path("data/stanza", lang, self.config.tagger.package)
-        )
+    @property
+    def obtainable(self) -> list[str]:
+        """Raw files that a step can provide."""
+        return [*(file for download in self.config.downloads for file in download.files), *synthetic.PATHS]
 
-    @cached_property
-    def downloads(self) -> dict[str, Download]:
-        return {file: download for download in self.config.downloads for file in download.files}
-
-    @cached_property
-    def provided(self) -> set[str]:
-        """Raw files that a rule can make."""
-        return {*self.downloads, *synthetic.PATHS}
-
-
-def dataset_files(dataset: Dataset) -> list[str]:
-    return [dataset.file(lang) for lang in dataset.languages] if dataset.files else []
+    @property
+    def on_thesis_data(self) -> bool:
+        on_europarl = all("europarl-v" in file for corpus in self.training_corpora for file in corpus.files)
+        return on_europarl and self.tests[0] == "newstest2013"

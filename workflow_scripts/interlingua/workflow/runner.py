@@ -1,66 +1,172 @@
-"""Running one step from its settings file, and recording what it read and used."""
+"""Running one step from its settings file, and recording what it read and wrote."""
 
-import importlib
-import inspect
+import logging
 import os
+import shutil
 import time
-from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, get_type_hints
-
-from pydantic import TypeAdapter
+from pkgutil import resolve_name
+from typing import Any
 
 from interlingua import provenance
-from interlingua.config import Compute
 from interlingua.errors import UserError
-from interlingua.files import read_json, read_lines, sha256, write_json
+from interlingua.files import read_json, read_lines, write_json
 from interlingua.job import Job, log_to_stderr
 from interlingua.layout import Layout
-from interlingua.workflow import training_code
-from interlingua.workflow.steps import STEPS
+from interlingua.release1.names import has_written
+from interlingua.shelf import aside
+from interlingua.training.stored import Answers, Request
+from interlingua.workflow.code import code_fingerprint
+from interlingua.workflow.digests import digest
+from interlingua.workflow.lineage import (
+    Lineage,
+    digests,
+    file_of,
+    read_lineage,
+    withdraw_outputs,
+    write_lineage,
+)
+from interlingua.workflow.step import Step
+
+log = logging.getLogger(__name__)
 
 RUN_VARIABLE = "INTERLINGUA_RUN"  # the path of the record of the Snakemake run that a job belongs to
+LATENCY_SECONDS = 60  # until a cluster's disk shows a file that another node wrote
 
 
-def run_step(path: Path, wildcards: Mapping[str, str], threads: int, gpus: int, compute: Compute) -> None:
-    started, settings = time.monotonic(), read_json(path)
-    step, layout = settings["step"], Layout(Path(settings["results"]))
+@dataclass(frozen=True)
+class JobFile:
+    """All that a job reads of the config. It is fixed before the job is queued."""
+
+    step: str
+    settings: dict[str, Any]
+    code: str
+    forced: bool = False
+    raw: dict[str, str | None] = field(default_factory=dict)  # each raw input's digest when the run began
+    rows: dict[str, int | None] = field(default_factory=dict)  # and the lines that the config says it has
+    origin: dict[str, Any] | None = None  # of a training
+    policy: str = "ask"
+
+    @classmethod
+    def read(cls, path: Path) -> "JobFile":
+        try:
+            return cls(**read_json(path))
+        except TypeError:
+            raise UserError(f"{path} is no job's settings file; `snakemake -p` prints each job's command") from None
+
+    def write(self, path: Path) -> None:
+        write_json(path, asdict(self))
+
+
+def run_job(path: Path, job: Job) -> None:
+    started, described, layout = time.monotonic(), JobFile.read(path), Layout(path.parent.parent)
+    step: Step = resolve_name(described.step).model_validate(described.settings)
+    in_run = RUN_VARIABLE in os.environ
     log_to_stderr()
+    _wait_for(step.inputs(layout))
+    before = digests(step.inputs(layout), layout)
+    for key, planned in described.raw.items():
+        if in_run and planned not in (None, before.get(key)):
+            raise UserError(f"{file_of(key, layout)} has changed since this run began; run snakemake again")
 
     def check_settings() -> None:
-        if read_json(path) != settings:
-            raise UserError(f"{path} changed while this job ran, so its result is out of date; run snakemake again")
+        if JobFile.read(path).settings != described.settings or digests(step.inputs(layout), layout) != before:
+            raise UserError(
+                f"{path} or an input changed while this job ran, so its result is out of date; run snakemake again"
+            )
 
-    inputs = {file: _describe(Path(file), rows) for file, rows in settings["rows"].items()}
-    values = {**settings["arguments"], **wildcards, "code": settings["code"]}
-    if step == "train":  # a job may start, or be requeued, days after its code was checked
-        training_code.decide(layout, values["engine"], "ask")
-    function = getattr(importlib.import_module(f"interlingua.{STEPS[step][0]}"), step)
-    given: dict[str, Any] = {"layout": layout, "job": Job(threads, gpus, compute, check_settings)}
-    names, hints = inspect.signature(function).parameters, get_type_hints(function)
-    if missing := [name for name in names if name not in values | given]:
-        raise UserError(f"{step} also needs {' '.join(f'{name}=...' for name in missing)}")
-    function(**{name: given.get(name) or TypeAdapter(hints[name]).validate_python(values[name]) for name in names})
-    check_settings()
-
-    if os.environ.get("RANK", "0") == "0":
+    # A training may start, or be requeued, days after the code was looked at.
+    code = described.code if in_run and not described.origin else code_fingerprint(*step.code())
+    job = replace(job, check_settings=check_settings, request=_request(described, code, layout))
+    if in_run and not described.forced and is_made(step, layout, code):
+        log.info("its inputs came out as before, so its result stands")
+        return
+    inputs = {
+        file: _describe(Path(file), rows, layout) for file, rows in described.rows.items() if Path(file).is_file()
+    }
+    make(step, layout, job, code)
+    if _is_leader():
         record = {
             "run": os.environ.get(RUN_VARIABLE),
-            "settings": settings,
+            "settings": described.settings,
             "inputs": inputs,
             "seconds": round(time.monotonic() - started, 2),
-            "threads": threads,
-            "gpus": gpus,
+            "threads": job.threads,
+            "gpus": job.gpus,
             "machine": provenance.machine(),
         }
-        write_json(layout.record(".".join([path.stem, *wildcards.values()])), record)
+        write_json(layout.record(step.job_name), record)
 
 
-def _describe(path: Path, expected_rows: int | None) -> dict[str, object]:
+def is_made(step: Step, layout: Layout, code: str) -> bool:
+    lineage, outputs = read_lineage(layout, step.job_name), step.outputs(layout)
+    if not lineage or not all(path.exists() for path in outputs):
+        return False
+    today = (step.dump(), code, digests(step.inputs(layout), layout), digests(outputs, layout))
+    return today == (lineage.settings, lineage.code, lineage.inputs, lineage.outputs)
+
+
+def make(step: Step, layout: Layout, job: Job, code: str | None = None) -> None:
+    """Run a step and write its lineage. A file in its way that is not as we wrote it is set aside."""
+    outputs = step.outputs(layout)
+    if step.provides or not outputs:
+        if not (outputs and all(path.exists() for path in outputs)):
+            step.run(layout, job)
+        return
+    inputs, earlier = digests(step.inputs(layout), layout), read_lineage(layout, step.job_name)
+    ours = earlier.outputs if earlier else {}
+    foreign = digests([] if step.is_training or (not earlier and has_written(layout)) else outputs, layout).items()
+    copies = {key: _copy_aside(file_of(key, layout), layout) for key, _ in foreign - ours.items()}
+    step.run(layout, job)
+    job.check_settings()
+    if not _is_leader():
+        return
+    made = digests(outputs, layout)
+    lineage = Lineage(step.dump(), code or code_fingerprint(*step.code()), inputs, made, step.is_shown)
+    write_lineage(layout, step.job_name, lineage)
+    if earlier and not step.is_training:
+        withdraw_outputs(earlier, ours.keys() - made.keys(), layout)
+    for key, copy in copies.items():
+        if digest(copy, layout) == made[key]:
+            copy.unlink()
+            with suppress(OSError):
+                os.removedirs(copy.parent)
+        else:
+            log.warning("%s was not as this workflow wrote it, and is now in %s", file_of(key, layout), copy)
+
+
+def _copy_aside(path: Path, layout: Layout) -> Path:
+    return Path(shutil.copyfile(path, aside(path, layout)))
+
+
+def _request(described: JobFile, code: str, layout: Layout) -> Request:
+    if not (origin := described.origin):
+        return Request()
+    downloaded = digests((file_of(key, layout) for key, found in origin["raw"].items() if not found), layout)
+    raw = {key: found for key, found in origin["raw"].items() if found} | downloaded
+    policy = described.policy if code == described.code else "ask"
+    return Request(origin | {"raw": raw}, code, policy, Answers.read(layout))
+
+
+def _wait_for(inputs: list[Path]) -> None:
+    deadline = time.monotonic() + LATENCY_SECONDS * ("SLURM_JOB_ID" in os.environ)
+    while absent := [path for path in inputs if not path.exists()]:
+        if time.monotonic() >= deadline:
+            raise UserError(f"{absent[0]}: no such file")
+        time.sleep(1)
+
+
+def _is_leader() -> bool:
+    return os.environ.get("RANK", "0") == "0"
+
+
+def _describe(path: Path, expected_rows: int | None, layout: Layout) -> dict[str, object]:
     rows = sum(1 for _ in read_lines(path))
     if expected_rows not in (None, rows):
         raise UserError(
             f"{path} has {rows:,} lines, not the {expected_rows:,} that `rows` in the config declares; "
             "it is incomplete or another version"
         )
-    return {"rows": rows, "sha256": sha256(path)}
+    return {"rows": rows, "sha256": digest(path, layout)}

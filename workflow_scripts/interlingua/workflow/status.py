@@ -1,7 +1,7 @@
-"""The trainings stored under a results folder: how far they are, and which can go."""
+"""The commands `status` and `prune`: how far the stored trainings are, and which can go."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -9,16 +9,19 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from tabulate import tabulate
 
+from interlingua.config import Config
 from interlingua.errors import UserError
-from interlingua.files import read_json, remove
+from interlingua.files import read_json
 from interlingua.layout import Layout
 from interlingua.training.state import State
+from interlingua.training.stored import states_in
+from interlingua.workflow.pruning import configs_of, delete_state, wanted_states
 
 
 @dataclass(frozen=True)
-class Training:
+class Listed:
     state: State
-    current: bool  # the latest of its variant and seed to be asked for
+    wanted: bool  # published, or asked for by the config
     running: bool
 
     @property
@@ -32,29 +35,33 @@ class Training:
         return round(sum(sizes) / 1e6)
 
 
-def _trainings(results: Path) -> Iterator[Training]:
+def _trainings(results: Path, given: Sequence[Config] = (), strict: bool = True) -> Iterator[Listed]:
     """An idle training is locked while the caller looks at it, so no job can start on it meanwhile."""
     if not results.is_dir():
         raise UserError(f"{results}: no such folder")
-    for root in (results, *sorted(results.iterdir())):
-        for seed_folder in sorted(Layout(root).states.glob("*/seed*")):
-            states = [State(path.parent) for path in seed_folder.glob("*/settings.json")]
-            states.sort(key=lambda state: read_json(state.settings)["asked"], reverse=True)
-            for state in states:
-                with ExitStack() as stack:
-                    try:
-                        stack.enter_context(FileLock(state.lock, timeout=0))
-                        running = False
-                    except Timeout:
-                        running = True
-                    yield Training(state, state is states[0], running)
+    for layout in map(Layout, (results, *sorted(results.iterdir()))):
+        if not layout.states.is_dir():
+            continue
+        configs = [config for config in given if config.experiment == layout.root.resolve().name]
+        with suppress(*[UserError] * (not strict)):
+            configs.extend(configs_of(layout))
+        wanted = wanted_states(layout, configs)
+        for stored in (one for folder in sorted(layout.states.glob("*/seed*")) for one in states_in(folder)):
+            state = State(stored.folder)
+            with ExitStack() as stack:
+                try:
+                    stack.enter_context(FileLock(state.lock, timeout=0))
+                    running = False
+                except Timeout:
+                    running = True
+                yield Listed(state, stored.folder in wanted, running)
 
 
 def describe(results: Path) -> str:
     rows = []
-    for training in _trainings(results):
-        state, settings = training.state, read_json(training.state.settings)
-        finished = (state.folder / settings["finished"]).exists()
+    for training in _trainings(results, strict=False):
+        state, record = training.state, read_json(training.state.description)
+        finished = (state.folder / record["finished"]).exists()
         saved = state.progress()
         latest = read_json(state.status) if state.status.exists() else {}
         update = latest["update"] if latest and (training.running or not saved.update) else saved.update
@@ -65,8 +72,8 @@ def describe(results: Path) -> str:
         rows.append(
             [
                 str(state.folder.relative_to(results)),
-                phase if training.current else f"{phase}, old",
-                f"{update}/{settings['stopping']['max_updates']}" if "stopping" in settings else str(update),
+                phase if training.wanted else f"{phase}, old",
+                f"{update}/{record['stopping']['max_updates']}" if "stopping" in record else str(update),
                 best,
                 str(timedelta(seconds=latest["seconds_left"])) if "seconds_left" in latest and not finished else None,
                 training.megabytes,
@@ -76,13 +83,13 @@ def describe(results: Path) -> str:
     return tabulate(rows, headers, floatfmt=".3f", missingval="-") if rows else f"no training under {results} yet"
 
 
-def prune(results: Path, delete: bool) -> str:
+def prune(results: Path, delete: bool, configs: Sequence[Config] = ()) -> str:
     lines = []
-    for training in _trainings(results):
-        if not training.current and not training.running:
+    for training in _trainings(results, configs):
+        if not training.wanted and not training.running:
             lines.append(f"{'deleted' if delete else 'would delete'} {training.state.folder} ({training.megabytes} MB)")
             if delete:
-                remove(training.state.folder)
+                delete_state(training.state.folder)
     if lines and not delete:
         lines.append("add --delete to do so; going back to those settings will then train again")
     return "\n".join(lines) or "no old training state"

@@ -1,0 +1,14 @@
+"""The config's types. config.yaml gives the values and explains them; unknown keys are errors."""
+
+from interlingua.config.data import Cleaning, Corpus, Dataset, Download, PerLanguage, Tagger, Treebank
+from interlingua.config.experiment import Config, Decoding
+from interlingua.config.languages import Direction, Lang, Pair, languages_of, pairs_of
+from interlingua.config.model import Architecture
+from interlingua.config.section import Fraction, Name, Section, merge, require, validate
+from interlingua.config.training import Compute, OnlineRecipe, Recipe, Stopping, Variant
+
+__all__ = [
+    "Architecture", "Cleaning", "Compute", "Config", "Corpus", "Dataset", "Decoding", "Direction", "Download",
+    "Fraction", "Lang", "Name", "OnlineRecipe", "Pair", "PerLanguage", "Recipe", "Section", "Stopping", "Tagger",
+    "Treebank", "Variant", "languages_of", "merge", "pairs_of", "require", "validate",
+]  # fmt: skip

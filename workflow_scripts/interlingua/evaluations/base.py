@@ -1,0 +1,156 @@
+"""What an evaluation declares: its settings, its steps, and its tables and figures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from interlingua.config import Section
+from interlingua.files import fingerprint
+from interlingua.job import Job
+from interlingua.layout import Layout
+from interlingua.model.folder import model_files
+from interlingua.report.items import FigureItem, Measure, TableItem
+from interlingua.scores import Scores, write_scores
+from interlingua.workflow.digests import digest
+from interlingua.workflow.plan import Plan
+from interlingua.workflow.step import Step
+
+if TYPE_CHECKING:
+    from interlingua.corpus.seen import Seen
+    from interlingua.subjects.ours import OurModel
+
+SettingsT = TypeVar("SettingsT")
+
+
+class ModelStep(Step):
+    """A step on one subject."""
+
+    wildcards = "{variant}.seed{seed}"
+
+    variant: str
+    seed: int
+
+    def folder(self, layout: Layout) -> Path:
+        return layout.model(self.variant, self.seed)
+
+    def subject_files(self, layout: Layout) -> list[Path]:
+        return model_files(self.folder(layout))
+
+    def subject(self, layout: Layout, job: Job) -> OurModel:
+        from interlingua.subjects.ours import OurModel
+
+        return OurModel(self.folder(layout), layout, job)
+
+
+class ScoreStep(ModelStep):
+    """It writes one score file. Two subjects' scores are compared only if their `test_data` had the same content."""
+
+    @property
+    def score(self) -> str:
+        return self.rule().removeprefix("score_")
+
+    def test_data(self, layout: Layout) -> list[Path]:
+        raise NotImplementedError
+
+    def measure(self, layout: Layout, job: Job) -> Scores:
+        raise NotImplementedError
+
+    def inputs(self, layout: Layout) -> list[Path]:
+        return [*self.subject_files(layout), *self.test_data(layout)]
+
+    def outputs(self, layout: Layout) -> list[Path]:
+        return [layout.scores(self.variant, self.seed, self.score)]
+
+    def run(self, layout: Layout, job: Job) -> None:
+        test_data = fingerprint([digest(path, layout) for path in self.test_data(layout)])
+        write_scores(self.outputs(layout)[0], self.measure(layout, job)._replace(test_data=test_data))
+
+
+class DatasetScoreStep(ScoreStep):
+    """One for each test set."""
+
+    wildcards = "{variant}.seed{seed}.{dataset}"
+
+    dataset: str
+
+    @property
+    def score(self) -> str:
+        return f"{super().score}.{self.dataset}"
+
+
+class VectorScoreStep(DatasetScoreStep):
+    """It reads what the step `encode` stored, in place of the subject itself."""
+
+    languages: list[str]
+
+    def subject_files(self, layout: Layout) -> list[Path]:
+        return [layout.vectors(self.variant, self.seed, self.dataset)]
+
+
+class UnseenStep(Step):
+    """It prepares test data for all subjects, less the sentences that the experiment's models have seen."""
+
+    languages: list[str]
+    base_model: Path | None
+
+    def inputs(self, layout: Layout) -> list[Path]:
+        base = model_files(self.base_model) if self.base_model else []
+        return [layout.pairs, *map(layout.sentences, self.languages), *base]
+
+    def seen(self, layout: Layout) -> Seen:
+        from interlingua.corpus.seen import seen_in_corpus
+
+        return seen_in_corpus(layout, self.languages, self.base_model)
+
+
+class Evaluation(Generic[SettingsT]):
+    position: ClassVar[int]  # in metrics.tsv and on the page
+    section: ClassVar[type[Section] | None] = None  # its part of the config
+    # Set by an application: what it needs to run. Naming an application as a target adds it to the experiment.
+    needs: ClassVar[str] = ""
+
+    def __init__(self, plan: Plan, settings: SettingsT) -> None:
+        self.plan, self.settings = plan, settings
+        self.models: list[dict[str, Any]] = [{"variant": variant, "seed": seed} for variant, seed in plan.models]
+
+    def declare_steps(self) -> Iterable[Step]:
+        """None, if the experiment gives it nothing to measure."""
+        raise NotImplementedError
+
+    def tables(self) -> Iterable[TableItem]:
+        return ()
+
+    def figures(self) -> Iterable[FigureItem]:
+        return ()
+
+    def measures(self) -> Iterable[Measure]:
+        """Its rows in the comparison."""
+        return ()
+
+    def shared_scores(self) -> list[Path]:
+        """Score files that belong to no model."""
+        return []
+
+    def pages(self) -> dict[str, Path]:
+        """Further pages, by title."""
+        return {}
+
+    def results(self, layout: Layout) -> list[Path]:
+        """What its target asks for."""
+        own = (path for step in self.score_steps for path in step.outputs(layout))
+        return [*own, *(layout.root / path for path in self.shared_scores())]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return list(self.declare_steps())
+
+    @property
+    def score_steps(self) -> list[ScoreStep]:
+        return [step for step in self.steps if isinstance(step, ScoreStep)]
+
+    def having(self, score: str) -> list[str]:
+        """The variants that get this score file."""
+        return list(dict.fromkeys(step.variant for step in self.score_steps if step.score == score))

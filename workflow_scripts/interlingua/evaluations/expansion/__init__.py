@@ -1,0 +1,96 @@
+"""The slides' query expansion: a word's translations from its neighbours, against a test lexicon."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import NonNegativeInt, StringConstraints
+
+from interlingua.config import (
+    Direction,
+    Name,
+    Section,
+)
+from interlingua.evaluations.base import Evaluation, ModelStep, ScoreStep
+from interlingua.evaluations.expansion import tables
+from interlingua.job import Job
+from interlingua.layout import Layout
+from interlingua.report.items import FigureItem, TableItem
+from interlingua.scores import Scores
+from interlingua.workflow.step import Step
+
+
+class ExpansionSettings(Section):
+    name: Name
+    directions: list[Direction]
+    train: Annotated[str, StringConstraints(pattern=r"\{direction\}")]
+    test: Annotated[str, StringConstraints(pattern=r"\{direction\}")]
+    random_negatives: NonNegativeInt
+
+    def files(self, part: Literal["train", "test"]) -> dict[Direction, Path]:
+        return {own: Path(getattr(self, part).replace("{direction}", own)) for own in self.directions}
+
+
+def reranker_file(layout: Layout, variant: str, seed: int) -> Path:
+    return layout.root / "rerankers" / variant / f"seed{seed}.safetensors"
+
+
+class FitReranker(ModelStep):
+    settings: ExpansionSettings
+
+    def inputs(self, layout: Layout) -> list[Path]:
+        lexicons = (*self.settings.files("train").values(), *self.settings.files("test").values())
+        return [*self.subject_files(layout), *lexicons]
+
+    def outputs(self, layout: Layout) -> list[Path]:
+        return [reranker_file(layout, self.variant, self.seed)]
+
+    def run(self, layout: Layout, job: Job) -> None:
+        from interlingua.evaluations.expansion.measure import fit_reranker
+
+        subject = self.subject(layout, job)
+        fit_reranker(subject.word_space(), self.settings, self.seed).write(self.outputs(layout)[0], subject.folder)
+
+
+class ScoreExpansion(ScoreStep):
+    settings: ExpansionSettings
+
+    def inputs(self, layout: Layout) -> list[Path]:
+        return [*super().inputs(layout), reranker_file(layout, self.variant, self.seed)]
+
+    def test_data(self, layout: Layout) -> list[Path]:
+        return list(self.settings.files("test").values())
+
+    def measure(self, layout: Layout, job: Job) -> Scores:
+        from interlingua.applications.reranker import read_reranker
+        from interlingua.evaluations.expansion.measure import score_expansion
+
+        reranker = read_reranker(reranker_file(layout, self.variant, self.seed), self.subject(layout, job).folder)
+        return score_expansion(reranker, self.settings)
+
+
+class Expansion(Evaluation[ExpansionSettings]):
+    position = 110
+    section = ExpansionSettings
+    needs = "a direction between trained languages"
+
+    def declare_steps(self) -> Iterator[Step]:
+        if directions := [own for own in self.settings.directions if self.plan.encodes(own.languages)]:
+            own = self.settings.model_copy(update={"directions": directions})
+            yield from (step(**model, settings=own) for model in self.models for step in (FitReranker, ScoreExpansion))
+
+    def _shown(self, variants: list[str]) -> dict[str, Any]:
+        return dict(section="Query expansion", variants=variants, scores=["expansion"])
+
+    def tables(self) -> Iterator[TableItem]:
+        yield TableItem(name="expansion", make=tables.precision, **self._shown(self.plan.config.variants))
+
+    def figures(self) -> Iterator[FigureItem]:
+        for variant in self.plan.config.variants:
+            caption = f"A test word's neighbours in {variant} (t-SNE)"
+            yield FigureItem(
+                name=f"neighbours_{variant}", make=tables.neighbours, caption=caption, **self._shown([variant])
+            )
+
+
+EVALUATION = Expansion

@@ -1,0 +1,80 @@
+"""Query expansion against a test lexicon: is a right word first, or among the first five?"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from interlingua.applications.candidates import COGNATE_DISTANCE, Query, candidates, spelt_like
+from interlingua.applications.expansion import Expander
+from interlingua.applications.fitting import fit
+from interlingua.applications.learners import LEARNERS
+from interlingua.applications.reranker import Reranker
+from interlingua.applications.words import Space, highest
+from interlingua.config import Direction
+from interlingua.corpus.lexicon import Lexicon, read_lexicon
+from interlingua.errors import UserError
+from interlingua.evaluations.expansion import ExpansionSettings
+from interlingua.scores import Score, Scores
+
+TOP = 5
+BY_VECTORS = ("cosine", "csls", "csls_unmapped", *LEARNERS)
+
+
+def _read(files: dict[Direction, Path]) -> dict[Direction, Lexicon]:
+    return {direction: read_lexicon(file, *direction.languages) for direction, file in files.items()}
+
+
+def fit_reranker(space: Space, settings: ExpansionSettings, seed: int) -> Reranker:
+    """On the training lexicons, less every entry with a word that a test asks about."""
+    tests = _read(settings.files("test"))
+    asked = {(direction.source, word) for direction, lexicon in tests.items() for word in lexicon}
+    lexicons = {}
+    for direction, lexicon in _read(settings.files("train")).items():
+        source, target = direction.languages
+        lexicons[direction] = {
+            word: [own for own in translations if (target, own.lower()) not in asked]
+            for word, translations in lexicon.items()
+            if (source, word) not in asked
+        }
+    return fit(space, lexicons, settings.random_negatives, seed)
+
+
+def score_expansion(reranker: Reranker, settings: ExpansionSettings) -> Scores:
+    """Every word with a translation other than itself counts, whether or not the model knows it."""
+    rows, sizes, example = [], {}, None
+    for direction, lexicon in _read(settings.files("test")).items():
+        source, target = direction.languages
+        origin, goal = reranker.space.units[source], reranker.space.units[target]
+        entries = {word: gold for word, own in lexicon.items() if (gold := {text.lower() for text in own} - {word})}
+        if not entries:
+            raise UserError(f"{settings.files('test')[direction]} has no entry whose two words differ")
+        hits: dict[tuple[str, str], int] = defaultdict(int)
+        covered = 0
+        for word, gold in entries.items():
+            covered += origin.word(word) is not None and any(goal.word(text) is not None for text in gold)
+            answers = {"copy": [word], "edit": [goal.lowered[number] for number in spelt_like(word, goal, TOP)]}
+            if (number := origin.word(word)) is None:
+                ranked = dict.fromkeys(BY_VECTORS, spelt_like(word, goal, TOP, COGNATE_DISTANCE))
+            else:
+                ranked, example = dict(_rankings(reranker, Query(source, target, number))), example or (word, source)
+            answers |= {method: [goal.lowered[other] for other in best] for method, best in ranked.items()}
+            for method, answer in {**answers, "": answers[reranker.chosen]}.items():
+                hits[method, "p1"] += not gold.isdisjoint(answer[:1])
+                hits[method, "p5"] += not gold.isdisjoint(answer)
+        rows += [
+            Score("expansion", settings.name, direction, metric, count / len(entries), method)
+            for (method, metric), count in hits.items()
+        ]
+        rows.append(Score("expansion", settings.name, direction, "coverage", covered / len(entries)))
+        sizes[direction] = len(entries)
+    neighbours = Expander(reranker.space, reranker).neighbours(*example) if example else []
+    return Scores(rows, {"chosen": reranker.chosen, "sizes": sizes, "neighbours": neighbours})
+
+
+def _rankings(reranker: Reranker, query: Query) -> Iterator[tuple[str, list[int]]]:
+    yield "cosine", highest(reranker.space.cosines(query.source, query.unit, query.target), TOP).tolist()
+    yield "csls", Expander(reranker.space, None).best(query, TOP)
+    yield "csls_unmapped", Expander(reranker.unmapped, None).best(query, TOP)
+    chosen, features = candidates(reranker.space, query)
+    for learner in LEARNERS:
+        yield learner, chosen[reranker.order(features, learner)[:TOP]].tolist()

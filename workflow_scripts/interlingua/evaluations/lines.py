@@ -1,0 +1,61 @@
+"""Which lines of a test set count: none that is blank, and none that the subject trained on."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from interlingua.corpus.seen import Seen
+from interlingua.errors import UserError
+from interlingua.files import fingerprint
+from interlingua.scores import Score, Scores
+
+log = logging.getLogger(__name__)
+
+WHY = {"blank_lines": "a side is blank", "seen_lines": "the model or its base model trained on a side"}
+UNKNOWN = "The model or its base model does not record what it trained on, so it may have seen test sentences."
+
+
+class UsableLines:
+    """`blank` and `seen` have a flag for each line, by language."""
+
+    def __init__(
+        self, dataset: str, blank: Mapping[str, np.ndarray], seen: Mapping[str, np.ndarray], complete: bool
+    ) -> None:
+        self.dataset, self.blank, self.seen, self.complete = dataset, blank, seen, complete
+        self._used: dict[str, np.ndarray] = {}
+        self._counts: dict[str, dict[str, int]] = {metric: {} for metric in WHY}
+
+    @classmethod
+    def of(cls, dataset: str, texts: Mapping[str, Sequence[str]], seen: Seen) -> "UsableLines":
+        blank = {lang: np.array([not line.strip() for line in lines]) for lang, lines in texts.items()}
+        return cls(dataset, blank, {lang: seen.trained_on(lines, lang) for lang, lines in texts.items()}, seen.complete)
+
+    def for_(self, subject: str, languages: Iterable[str]) -> np.ndarray:
+        """A flag for each line that counts in all `languages`. The others are counted under `subject`."""
+        blank, seen = np.any([(self.blank[lang], self.seen[lang]) for lang in languages], axis=0)
+        self._used[subject] = usable = ~(blank | seen)
+        if not usable.any():
+            raise UserError(
+                f"{self.dataset}, {subject}: no line is left to score; {blank.sum():,} are blank on a side, and the "
+                f"model or its base model trained on the other {(~blank).sum():,}"
+            )
+        for metric, flags in zip(WHY, (blank, seen & ~blank), strict=True):
+            self._counts[metric] |= {subject: int(flags.sum())} if flags.any() else {}
+        return usable
+
+    def scores(self, task: str, rows: list[Score], **details: Any) -> Scores:
+        """With a row and a note for whatever was left out."""
+        total = len(next(iter(self.blank.values())))
+        caveats = [] if self.complete else [UNKNOWN]
+        for metric, counts in self._counts.items():
+            rows = [*rows, *(Score(task, self.dataset, subject, metric, n) for subject, n in counts.items())]
+            if counts:
+                same = len(counts) == len(self._used) and len(set(counts.values())) == 1
+                amount = f"{'' if same else 'up to '}{max(counts.values()):,}"
+                caveats.append(f"Left out of the {total:,} lines of {self.dataset}: {amount} in which {WHY[metric]}.")
+        for caveat in caveats:
+            log.warning("%s", caveat)
+        lines = fingerprint({subject: np.flatnonzero(~usable).tolist() for subject, usable in self._used.items()})
+        return Scores(rows, {**details, "size": total, "lines": lines, "caveats": caveats})

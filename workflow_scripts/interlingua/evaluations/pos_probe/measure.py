@@ -1,0 +1,37 @@
+"""Logistic regression from each word's state to the tagger's tag."""
+
+import warnings
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from interlingua.evaluations.bootstrap import resampled_share
+from interlingua.evaluations.vectors import usable_lines
+from interlingua.scores import Score, Scores
+
+# The same budget for every encoder; the fit is cut off there, converged or not.
+ITERATIONS = 100
+
+
+class Tagged(NamedTuple):
+    vectors: Mapping[str, np.ndarray]
+    tags: Mapping[str, np.ndarray]  # by language
+
+
+def score_pos_probe(dataset: str, valid: Tagged, test: Tagged) -> Scores:
+    lines, rows, resamples = usable_lines(test.vectors, dataset, list(test.tags)), [], {}
+    for lang, expected in test.tags.items():
+        probe = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=ITERATIONS))
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            probe.fit(valid.vectors[f"{lang}.words"].astype(np.float32), valid.tags[lang])
+        right = probe.predict(test.vectors[f"{lang}.words"].astype(np.float32)) == expected
+        counts, usable = test.vectors[f"{lang}.counts"], lines.for_(lang, [lang])
+        by_sentence = np.bincount(np.arange(len(counts)).repeat(counts), right, len(counts))
+        rows.append(Score("pos_probe", dataset, lang, "accuracy", float(right[usable.repeat(counts)].mean())))
+        resamples[lang] = resampled_share(by_sentence[usable], counts[usable])
+    return lines.scores("pos_probe", rows, resamples={"accuracy": resamples})

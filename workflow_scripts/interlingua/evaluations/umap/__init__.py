@@ -1,0 +1,151 @@
+"""Thesis chapter 13: UMAP maps of the first seed's sentences, words and decoder layers, and their explorer."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from interlingua.config import (
+    Direction,
+    Fraction,
+    Section,
+    languages_of,
+)
+from interlingua.evaluations.base import Evaluation, ModelStep
+from interlingua.evaluations.shared_steps import read_texts
+from interlingua.evaluations.umap.figures import draw_map
+from interlingua.files import write_json
+from interlingua.job import Job
+from interlingua.layout import RELATIVE, Layout
+from interlingua.report.items import FigureItem, thesis_name
+from interlingua.workflow.step import Step
+
+
+class UmapSettings(Section):
+    sentences: Annotated[int, Field(ge=3)]
+    neighbours: Annotated[int, Field(ge=2)]
+    min_dist: Fraction
+
+
+EXPLORER = Path("explorer.html")
+
+
+def encoder_map(layout: Layout, variant: str) -> Path:
+    return layout.root / "umap" / f"{variant}.json"
+
+
+def decoder_map(layout: Layout, variant: str, target: str, layer: int) -> Path:
+    return layout.root / "umap" / variant / f"decodings_{target}_layer{layer}.json"
+
+
+class Project(ModelStep):
+    wildcards = "{variant}"
+
+    dataset: str
+    languages: list[str]
+    directions: list[Direction]
+    decoder_layers: int
+    settings: UmapSettings
+
+    @property
+    def all_languages(self) -> list[str]:
+        return sorted({*self.languages, *languages_of(self.directions)})
+
+    def decoder_maps(self, layout: Layout) -> dict[tuple[str, int], Path]:
+        targets, layers = sorted({own.target for own in self.directions}), range(1, self.decoder_layers + 1)
+        return {(lang, layer): decoder_map(layout, self.variant, lang, layer) for lang in targets for layer in layers}
+
+    def inputs(self, layout: Layout) -> list[Path]:
+        references = (layout.references(self.dataset, lang) for lang in self.all_languages)
+        return [*self.subject_files(layout), layout.vectors(self.variant, self.seed, self.dataset), *references]
+
+    def outputs(self, layout: Layout) -> list[Path]:
+        return [encoder_map(layout, self.variant), *self.decoder_maps(layout).values()]
+
+    def run(self, layout: Layout, job: Job) -> None:
+        from interlingua.evaluations.umap.measure import project
+
+        vectors = np.load(layout.vectors(self.variant, self.seed, self.dataset))
+        texts = read_texts(layout, self.dataset, self.all_languages)
+        encoders, decoders = project(
+            self.subject(layout, job), vectors, texts, self.languages, self.directions, self.settings
+        )
+        write_json(encoder_map(layout, self.variant), {"content": encoders}, indent=None)
+        for key, path in self.decoder_maps(layout).items():
+            write_json(path, {"type": "UMAP", "content": decoders[key]}, indent=None)
+
+
+class Explorer(Step):
+    is_shown = True
+
+    experiment: str
+    description: str
+    maps: list[Project]
+    tagged: bool
+
+    def inputs(self, layout: Layout) -> list[Path]:
+        first = self.maps[0]
+        tagged = (
+            file(first.dataset, lang) for lang in first.languages for file in (layout.references, layout.reference_tags)
+        )
+        return [*(path for own in self.maps for path in own.outputs(layout)), *(tagged if self.tagged else ())]
+
+    def outputs(self, layout: Layout) -> list[Path]:
+        return [layout.root / EXPLORER]
+
+    def run(self, layout: Layout, job: Job) -> None:
+        from interlingua.evaluations.umap.explorer import write_explorer
+
+        write_explorer(self, layout)
+
+
+class Umap(Evaluation[UmapSettings]):
+    position = 70
+    section = UmapSettings
+
+    @cached_property
+    def _maps(self) -> list[Project]:
+        plan, test = self.plan, self.plan.tests[0]
+        return [
+            Project(
+                variant=name,
+                seed=plan.config.seeds[0],
+                dataset=test,
+                languages=plan.encoded(test),
+                directions=plan.translated(test),
+                decoder_layers=variant.model.decoder_layers,
+                settings=self.settings,
+            )
+            for name, variant in plan.variants.items()
+        ]
+
+    def declare_steps(self) -> Iterator[Step]:
+        config = self.plan.config
+        tagged = "pos_probe" in config.evaluations or any(map(self.plan.has_head, config.variants))
+        yield from self._maps
+        yield Explorer(experiment=config.experiment, description=config.description, maps=self._maps, tagged=tagged)
+
+    def results(self, layout: Layout) -> list[Path]:
+        return [path for step in self._maps for path in step.outputs(layout)]
+
+    def pages(self) -> dict[str, Path]:
+        return {"Explorer": EXPLORER}
+
+    def figures(self) -> Iterator[FigureItem]:
+        for variant in self.plan.config.variants:
+            for kind, numbers, scale in (("words", (7, 9, 11), 3), ("sentences", (8, 10, 12), 1.5)):
+                yield FigureItem(
+                    name=thesis_name("figure", numbers, variant, kind),
+                    make=draw_map,
+                    section="The shared space",
+                    caption=f"{kind.capitalize()} of {self.plan.tests[0]}, encoded by {variant} (UMAP)",
+                    files=[encoder_map(RELATIVE, variant)],
+                    subjects=[kind],
+                    marker_scale=scale,
+                )
+
+
+EVALUATION = Umap

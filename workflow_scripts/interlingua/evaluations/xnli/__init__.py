@@ -1,0 +1,77 @@
+"""Thesis chapter 12: an English inference classifier on frozen encoders, tested in each language."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, PositiveInt
+
+from interlingua.config import (
+    Section,
+)
+from interlingua.evaluations.base import Evaluation, ScoreStep
+from interlingua.evaluations.xnli import tables
+from interlingua.job import Job
+from interlingua.layout import Layout
+from interlingua.report.items import Measure, TableItem, thesis_name
+from interlingua.scores import Scores
+from interlingua.workflow.step import Step
+
+
+class XnliSettings(Section):
+    train: Annotated[list[str], Field(min_length=1)]
+    train_pairs: PositiveInt | None
+    dev: str
+    test: str
+    test_pairs: PositiveInt | None
+    epochs: PositiveInt
+
+    @property
+    def train_file(self) -> str:
+        """The first that is there; failing that the last, which a rule may know how to get."""
+        return next((file for file in self.train if Path(file).exists()), self.train[-1])
+
+
+class ScoreXnli(ScoreStep):
+    languages: list[str]
+    settings: XnliSettings
+
+    def test_data(self, layout: Layout) -> list[Path]:
+        return [Path(file) for file in (self.settings.train_file, self.settings.dev, self.settings.test)]
+
+    def measure(self, layout: Layout, job: Job) -> Scores:
+        from interlingua.evaluations.xnli.measure import score_xnli
+
+        return score_xnli(self.subject(layout, job), self.languages, self.settings, self.seed)
+
+
+class Xnli(Evaluation[XnliSettings]):
+    position = 50
+    section = XnliSettings
+
+    def declare_steps(self) -> Iterator[Step]:
+        if "en" in self.plan.sources:
+            yield from (
+                ScoreXnli(**model, languages=self.plan.sources, settings=self.settings) for model in self.models
+            )
+
+    def tables(self) -> Iterator[TableItem]:
+        for variant in self.plan.config.variants:
+            yield TableItem(
+                name=thesis_name("table", (8, 9, 10), variant, "xnli"),
+                make=tables.accuracy,
+                with_published=tables.with_thesis,
+                section="Inference",
+                variants=[variant],
+                scores=["xnli"],
+                dataset="xnli",
+                subjects=self.plan.sources,
+            )
+
+    def measures(self) -> Iterator[Measure]:
+        yield Measure(label="XNLI", score="xnli", metric="accuracy")
+        label, weigh = "XNLI, drop from English", tables.drop_from_english
+        yield Measure(label=label, score="xnli", metric="accuracy", weigh=weigh, higher_is_better=False)
+
+
+EVALUATION = Xnli

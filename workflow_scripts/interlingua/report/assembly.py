@@ -1,0 +1,72 @@
+"""An experiment's report steps, from what its evaluations contribute."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from interlingua.layout import RELATIVE
+from interlingua.model.folder import DESCRIPTION
+from interlingua.report import preparation
+from interlingua.report.comparison import comparison
+from interlingua.report.items import FigureItem, Measure, Selection, TableItem, reference_first
+from interlingua.report.steps import Figure, Metrics, Page, Table, Tables
+from interlingua.workflow.plan import Plan
+from interlingua.workflow.step import Step
+
+
+@dataclass
+class Contents:
+    selection: Selection
+    tables: list[TableItem] = field(default_factory=list)
+    figures: list[FigureItem] = field(default_factory=list)
+    measures: list[Measure] = field(default_factory=list)
+    links: dict[str, Path] = field(default_factory=dict)
+    other_jobs: list[str] = field(default_factory=list)  # of evaluations' own pages
+
+
+def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> list[Step]:
+    config, seeds = plan.config, plan.config.seeds
+    tables = [*_comparison(plan, contents.measures), *contents.tables]
+    tables.append(TableItem(name="cleaning", make=preparation.cleaning, section="Data", files=[RELATIVE.cleaning]))
+    if tagger_scores:
+        tables.append(TableItem(name="taggers", make=preparation.taggers, section="Data", shared=tagger_scores))
+    curves = FigureItem(
+        name="learning_curves",
+        make=preparation.learning_curves,
+        section="Translation",
+        caption="Translation loss on the validation set",
+        variants=config.variants,
+        files=[RELATIVE.model(*model) / DESCRIPTION for model in plan.models],
+    )
+    figures = [curves, *contents.figures]
+    sections = [item.section for item in (*tables, *figures)]
+    page = Page(
+        experiment=config.experiment,
+        description=config.description,
+        thesis_data=plan.on_thesis_data,
+        variants=config.variants,
+        seeds=seeds,
+        sections=sorted(dict.fromkeys(sections), key=lambda section: section == "Data"),
+        tables=tables,
+        figures=_numbered_first(figures),
+        links=contents.links,
+    )
+    shown = [*(Table(item=item, seeds=seeds) for item in tables), *(Figure(item=item, seeds=seeds) for item in figures)]
+    selection = contents.selection.model_copy(update={"shared": [*tagger_scores, *contents.selection.shared]})
+    current = [*(step.job_name for step in (*shown, page)), *contents.other_jobs]
+    return [Metrics(selection=selection, current=current), *shown, page, Tables(config=config.model_dump(mode="json"))]
+
+
+def _comparison(plan: Plan, measures: list[Measure]) -> list[TableItem]:
+    item = TableItem(
+        name="comparison",
+        make=comparison,
+        section="Comparison",
+        variants=reference_first(plan.config.variants),
+        scores=sorted({measure.score for measure in measures}),
+        measures=measures,
+    )
+    return [item] if measures else []
+
+
+def _numbered_first(items: list[FigureItem]) -> list[FigureItem]:
+    return sorted(items, key=lambda item: (0, item.name) if item.name.startswith("figure") else (1, ""))

@@ -1,0 +1,92 @@
+"""How a table or a figure is declared: its name, the results that it shows, and the function that makes it."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, PlainSerializer
+
+from interlingua.layout import RELATIVE
+from interlingua.workflow.step import import_path
+
+# A function at the top of a module. A job's settings hold its name.
+Function = Annotated[
+    Callable[..., Any],
+    BeforeValidator(lambda value: resolve_name(value) if isinstance(value, str) else value),
+    PlainSerializer(import_path),
+]
+THESIS_VARIANTS = ("baseline", "pos_individual", "pos_shared")
+
+
+class Selection(BaseModel, defer_build=True):
+    """Score files. Paths are relative to the experiment."""
+
+    seeds: list[int]
+    scores: dict[str, list[str]]  # for each variant
+    shared: list[Path] = []  # those that belong to no variant and no seed
+
+    @property
+    def files(self) -> dict[tuple[str, int, str], Path]:
+        keys = (key for variant, names in self.scores.items() for key in product([variant], self.seeds, names))
+        return {key: RELATIVE.scores(*key) for key in keys}
+
+
+class Measure(BaseModel, defer_build=True):
+    """A row of the comparison: a weighted sum of one metric over a score file's subjects."""
+
+    label: str
+    score: str
+    metric: str
+    subject: str | None = None  # this one alone, in place of the mean of all
+    weigh: Function | None = None  # or else: subjects -> the weight of each
+    higher_is_better: bool = True
+    digits: int = 3
+    note: str = ""
+
+
+class Item(BaseModel, defer_build=True):
+    name: str
+    make: Function
+    section: str  # of the page
+    variants: list[str] = []
+    scores: list[str] = []  # the score files that it reads of each variant and seed
+    shared: list[Path] = []
+    files: list[Path] = []  # any others
+    dataset: str = ""
+    subjects: list[str] = []  # its directions, languages or words
+
+    def selection(self, seeds: list[int]) -> Selection:
+        return Selection(seeds=seeds, scores=dict.fromkeys(self.variants, self.scores), shared=self.shared)
+
+    def inputs(self, seeds: list[int]) -> list[Path]:
+        return [*self.selection(seeds).files.values(), *self.shared, *self.files]
+
+
+class TableItem(Item):
+    """`make(results, item)` returns a Table."""
+
+    measures: list[Measure] = []
+    folded: bool = False  # on the page
+    # (table, item, whether the data is the thesis's) -> the tables that the page shows in its place
+    with_published: Function | None = None
+
+
+class FigureItem(Item):
+    """`make(axes, results, item)` draws it."""
+
+    caption: str
+    marker_scale: float = 1.5
+
+
+def thesis_name(kind: str, numbers: Sequence[int], variant: str, otherwise: str) -> str:
+    """Such as `table04`. `numbers` has the thesis's number for each of its three variants."""
+    if variant in THESIS_VARIANTS:
+        return f"{kind}{numbers[THESIS_VARIANTS.index(variant)]:02}"
+    return f"{otherwise}_{variant}"
+
+
+def reference_first(variants: Sequence[str]) -> list[str]:
+    """Variants are compared with the baseline, or without it with the first."""
+    return sorted(variants, key=lambda variant: variant != "baseline")

@@ -1,0 +1,44 @@
+"""The tables and the figure of what comes before any evaluation: cleaning, the taggers and training."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from interlingua.files import read_json
+from interlingua.report.formats import Cell, Number, Table
+from interlingua.report.style import look
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from interlingua.report.items import Item
+    from interlingua.report.results import Results
+
+
+def cleaning(results: Results, item: Item) -> Table:
+    counts = read_json(results.layout.cleaning)
+    rows: list[list[Cell]] = [[v if isinstance(v, str) else Number(v, 0) for v in entry.values()] for entry in counts]
+    note = "Overlap: either side is in a validation, test or reserved set, whatever its case and punctuation."
+    return Table(
+        "Sentence pairs read, dropped and kept", [key.replace("_", " ").capitalize() for key in counts[0]], rows, [note]
+    )
+
+
+def taggers(results: Results, item: Item) -> Table:
+    rows: list[list[Cell]] = [[row.subject, row.dataset, Number(row.value, 3)] for row in results.frame.itertuples()]
+    return Table("Accuracy of the trained taggers, on Moses tokens", ["Language", "Treebank", "Accuracy"], rows)
+
+
+def learning_curves(axes: Axes, results: Results, item: Item) -> None:
+    for index, variant in enumerate(item.variants):
+        for seed in results.seeds:
+            history = read_json(results.layout.model(variant, seed) / "model.json")["training"]["history"]
+            axes.plot(
+                [validation["update"] for validation in history],
+                [validation["translation"] for validation in history],
+                markersize=3,
+                linewidth=1,
+                label=variant if seed == results.seeds[0] else "",
+                **look(index),
+            )
+    axes.set(xlabel="update", ylabel="bits a token, smoothed")

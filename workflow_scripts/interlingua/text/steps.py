@@ -1,0 +1,92 @@
+"""Thesis section 10.3: Moses, truecasing and subwords."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from interlingua.job import Job
+from interlingua.layout import JOINT, OWN, Layout
+from interlingua.model.folder import model_files
+from interlingua.workflow.plan import Plan
+from interlingua.workflow.step import Step
+
+
+class Tokenize(Step):
+    wildcards = "{lang}"
+
+    lang: str
+
+    def inputs(self, layout: Layout) -> list[Path]:
+        return [layout.sentences(self.lang)]
+
+    def outputs(self, layout: Layout) -> list[Path]:
+        return [layout.tokens(self.lang)]
+
+    def run(self, layout: Layout, job: Job) -> None:
+        from interlingua.text.tokenize import tokenize
+
+        tokenize(layout, job, self.lang)
+
+
+class Vocabulary(Step):
+    wildcards = "{lang}"
+
+    lang: str
+    size: int
+    base_model: Path | None
+
+    def inputs(self, layout: Layout) -> list[Path]:
+        return [layout.tokens(self.lang), layout.pairs, *(model_files(self.base_model) if self.base_model else [])]
+
+    def outputs(self, layout: Layout) -> list[Path]:
+        return _text_models(layout.using(OWN), self.lang)
+
+    def run(self, layout: Layout, job: Job) -> None:
+        from interlingua.text.arrays import vocabulary
+
+        vocabulary(layout, self.lang, self.size, self.base_model)
+
+
+class JointVocabulary(Step):
+    languages: list[str]
+    size: int
+
+    def inputs(self, layout: Layout) -> list[Path]:
+        return [*map(layout.tokens, self.languages), layout.pairs]
+
+    def outputs(self, layout: Layout) -> list[Path]:
+        return [path for lang in self.languages for path in _text_models(layout.using(JOINT), lang)]
+
+    def run(self, layout: Layout, job: Job) -> None:
+        from interlingua.text.arrays import joint_vocabulary
+
+        joint_vocabulary(layout, self.languages, self.size)
+
+
+class Binarize(Step):
+    wildcards = "{vocabulary}.{lang}"
+
+    vocabulary: str
+    lang: str
+
+    def inputs(self, layout: Layout) -> list[Path]:
+        return [layout.tokens(self.lang), *_text_models(layout.using(self.vocabulary), self.lang)]
+
+    def outputs(self, layout: Layout) -> list[Path]:
+        return [layout.using(self.vocabulary).array(self.lang, name) for name in ("ids", "offsets")]
+
+    def run(self, layout: Layout, job: Job) -> None:
+        from interlingua.text.arrays import binarize
+
+        binarize(layout, self.lang, self.vocabulary)
+
+
+def _text_models(layout: Layout, lang: str) -> list[Path]:
+    return [layout.truecaser(lang), layout.subwords(lang)]
+
+
+def text_steps(plan: Plan) -> Iterator[Step]:
+    yield JointVocabulary(languages=plan.languages, size=plan.config.joint_vocabulary)
+    for lang in plan.languages:
+        yield Tokenize(lang=lang)
+        yield Vocabulary(lang=lang, size=plan.config.vocabulary, base_model=plan.base_model)
+        yield from (Binarize(vocabulary=vocabulary, lang=lang) for vocabulary in (OWN, JOINT))

@@ -1,0 +1,32 @@
+"""A task's system and trainer, before the first update."""
+
+import logging
+
+import torch
+
+from interlingua.job import Job
+from interlingua.model.system import System
+from interlingua.training.hardware import choose_hardware
+from interlingua.training.task import Task
+from interlingua.training.update import Trainer
+
+log = logging.getLogger(__name__)
+
+
+def build_system(task: Task) -> System:
+    torch.manual_seed(task.seed)
+    system = System(task.variant.model, task.vocabularies)
+    if task.base:
+        inherited = task.base.weights("")
+        for name, parameter in system.named_parameters():
+            if name in inherited:
+                parameter.requires_grad_(False).copy_(torch.from_numpy(inherited[name]))
+    return system
+
+
+def build_trainer(task: Task, job: Job, device: str) -> Trainer:
+    system = build_system(task)
+    parameters = sum(parameter.numel() for parameter in system.parameters())
+    log.info("%s parameters", f"{parameters:,}")
+    hardware = choose_hardware(job.compute, torch.device(device), task.variant.model, parameters)
+    return Trainer(system, task.variant.training, task.directions, hardware, task.seed)

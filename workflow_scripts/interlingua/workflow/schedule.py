@@ -1,0 +1,98 @@
+"""From a command's targets to the jobs that have to run. Snakemake is handed those alone."""
+
+import os
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from interlingua.config import Config
+from interlingua.errors import UserError
+from interlingua.experiment import STAGES, Experiment, with_applications
+from interlingua.job import Job
+from interlingua.release1.adoption import adopt_prepared_data
+from interlingua.workflow.ledger import Ledger, Reason
+from interlingua.workflow.protection import Protection
+from interlingua.workflow.step import Step
+
+
+@dataclass(frozen=True)
+class Command:
+    """Snakemake's own reading of its arguments. Each name is a rule or a file."""
+
+    targets: Collection[str] = ("all",)
+    forced: Collection[str] = ()  # --forcerun, and the targets under --force
+    until: Collection[str] = ()
+    force_all: bool = False
+
+
+class Schedule:
+    def __init__(self, config: Config, command: Command) -> None:
+        names = [*command.targets, *command.forced, *command.until]
+        seeds = [int(seed) for name in names for seed in re.findall(r"/seed([1-9]\d*)\b", name)]
+        self.experiment = Experiment(with_applications(config, command.targets), further_seeds=seeds)
+        self.graph, self.layout = self.experiment.graph, self.experiment.layout
+        wanted = {path for name in names for path in self.files(name)}
+        self.involved = self.graph.behind(sorted(wanted))
+        self.ledger = Ledger(self.graph, (step.job_name for step in self.involved if self._is_forced(step, command)))
+        adopt_prepared_data(self.ledger)
+        self.protection = Protection(self.ledger, config.on_code_change)
+        self._add_missing(wanted)
+        self.jobs = {step.job_name: step for step in self.involved if self.ledger.reasons(step)}
+        for step in self.jobs.values():
+            step.check(Job(compute=config.compute))
+        for path in {*self.graph.raw_inputs(self.involved), *wanted}:
+            if path not in self.graph.makers and not path.exists():
+                raise UserError(f"{path}: no such file, and neither a step nor `downloads` in the config provides it")
+        self.protection.before_running(self.jobs)
+
+    def files(self, name: str) -> list[Path]:
+        if name in ("all", *STAGES, *self.experiment.evaluations):
+            return self.experiment.target(name)
+        if step := self.graph.steps.get(name):
+            return step.outputs(self.layout)
+        if name.isidentifier():  # a rule with wildcards, which names no file
+            return []
+        path = Path(name)
+        return self.graph.outputs_at(path) or self.graph.outputs_at(Path(os.path.relpath(path))) or [path]
+
+    def _is_forced(self, step: Step, command: Command) -> bool:
+        files = (path for name in command.forced if not name.isidentifier() for path in self.files(name))
+        return (
+            command.force_all or step.rule() in command.forced or any(self.graph.makers.get(p) is step for p in files)
+        )
+
+    def _add_missing(self, wanted: set[Path]) -> None:
+        """A file that is gone is made again only if a target, or a job that runs, needs it."""
+        while True:
+            needed, missing = set(wanted), []
+            for step in reversed(self.involved):
+                current = not self.ledger.reasons(step)
+                if is_missing := current and any(p in needed and not p.exists() for p in step.outputs(self.layout)):
+                    missing.append(step)
+                if is_missing or not current:
+                    needed.update(step.inputs(self.layout))
+            if not missing:
+                return
+            for step in missing:
+                self.ledger.remake(step)
+
+    def causes(self) -> list[str]:
+        """Why results that are there will be made again."""
+        unremarkable = {Reason.NEW, Reason.UPSTREAM, Reason.FORCED}
+        found = ((name, self.ledger.reasons(step) - unremarkable) for name, step in self.jobs.items())
+        return [
+            r.value.format(name) for name, own in found for r in Reason if r in own and name in self.ledger.lineages
+        ]
+
+    def before_target(self, name: str) -> list[str]:
+        return self.last_of(step for step in self.graph.behind(self.files(name)) if step.job_name in self.jobs)
+
+    def last_of(self, steps: Iterable[Step]) -> list[str]:
+        """Those for which no other waits."""
+        waits = {step.job_name: self.before_job(step) for step in steps}
+        return sorted(waits.keys() - {name for own in waits.values() for name in own})
+
+    def before_job(self, step: Step) -> list[str]:
+        makers = (self.graph.makers.get(path) for path in step.inputs(self.layout))
+        return list(dict.fromkeys(maker.job_name for maker in makers if maker and maker.job_name in self.jobs))
