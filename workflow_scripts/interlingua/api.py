@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from interlingua.applications.vectors import cosines
 from interlingua.config import Compute, OnlineRecipe, validate
+from interlingua.config.experiment import MAX_BEAM
+from interlingua.corpus.bucc import MAX_LINES
 from interlingua.corpus.lexicon import read_lexicon
 from interlingua.errors import UserError
 from interlingua.files import chunks, remove
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
     from interlingua.inference.beam import RecurrentTranslator
     from interlingua.inference.encode import Encoder, Encoding
     from interlingua.inference.translate import Translator
+
+T = TypeVar("T")
 
 LINES_AT_A_TIME = 10_000
 ONLINE_SAVE_MINUTES = 2
@@ -57,21 +61,21 @@ class Model:
     ) -> list[str]:
         """One line for each line. A blank line stays blank."""
         tokenized = self.translate_tokenized(lines, source, target, beam=beam, length_penalty=length_penalty)
-        return list(map(self.pipeline(target).text, tokenized))
+        return _each_once(self.pipeline(target).text, tokenized)
 
     def translate_tokenized(
         self, lines: Iterable[str], source: str, target: str, *, beam: int = 5, length_penalty: float = 1.0
     ) -> list[str]:
         """Raw lines in; the decoder's own tokenised, truecased text out."""
-        if beam < 1:
-            raise UserError(f"the beam must be at least 1, not {beam}")
+        if not 1 <= beam <= MAX_BEAM:
+            raise UserError(f"the beam must be between 1 and {MAX_BEAM}, not {beam}")
         source, target = self._trained(source, "encoder"), self._trained(target, "decoder")
         reader, writer = self.pipeline(source), self.pipeline(target)
-        parts = [list(split_long(reader.tokens(line), reader.subwords)) for line in _lines(lines)]
-        found = iter(
-            self._translators(source, target).search([p for line in parts for p in line], beam, length_penalty)
-        )
-        return [writer.subwords.decode([piece for ids in islice(found, len(line)) for piece in ids]) for line in parts]
+        texts = list(_lines(lines))
+        parts = {line: list(split_long(reader.tokens(line), reader.subwords)) for line in dict.fromkeys(texts)}
+        found = iter(self._translators(source, target).search([*chain(*parts.values())], beam, length_penalty))
+        written = {line: writer.subwords.decode([*chain(*islice(found, len(own)))]) for line, own in parts.items()}
+        return [written[line] for line in texts]
 
     def embed(self, lines: Iterable[str], lang: str) -> np.ndarray:
         """[lines, width] in float32: each line's mean encoder state. A blank line gives zeros."""
@@ -83,8 +87,8 @@ class Model:
         """Each line's words, with their states and tags and the sentence vectors."""
         lang = self._trained(lang, "encoder")
         pipeline = self.pipeline(lang)
-        tokens = list(map(pipeline.moses.tokenize, _lines(lines)))
-        ids = [pipeline.subwords.encode(pipeline.truecase(line)) for line in tokens]
+        tokens = _each_once(pipeline.moses.tokenize, _lines(lines))
+        ids = _each_once(lambda line: pipeline.subwords.encode(pipeline.truecase(line)), tokens)
         return [plain(line.split()) for line in tokens], self._encoders(lang)(ids, pipeline.subwords.starts_word)
 
     def tag(self, lines: Iterable[str], lang: str) -> list[list[tuple[str, str]]]:
@@ -133,9 +137,12 @@ class Model:
         places, vectors = [], []
         for lines, lang in zip((first, second), langs, strict=True):
             distinct: dict[str, int] = {}
-            for index, line in enumerate(map(self.pipeline(lang).moses.normalise, _lines(lines))):
-                if line:
-                    distinct.setdefault(line, index)
+            normalise = self.pipeline(lang).moses.normalise
+            for index, line in enumerate(_lines(lines)):
+                if index == MAX_LINES:
+                    raise UserError(f"over {MAX_LINES:,} '{lang}' lines, which is the limit of mining; split them")
+                if line and (text := normalise(line)):
+                    distinct.setdefault(text, index)
             places.append(list(distinct.values()))
             vectors.append(self.embed(distinct, lang))
         found = mining.mine(vectors[0], vectors[1], self._device)
@@ -215,7 +222,7 @@ class Model:
 
     def ids(self, lines: Iterable[str], lang: str) -> list[list[int]]:
         """Each line's subword ids."""
-        return list(map(self.pipeline(lang).ids, _lines(lines)))
+        return _each_once(self.pipeline(lang).ids, _lines(lines))
 
     def encoder(self, lang: str) -> Encoder:
         """A language's frozen encoder, which reads ids."""
@@ -267,6 +274,11 @@ class Model:
         from interlingua.inference.translate import Translator
 
         return Translator(self.folder, source, target, self._threads or min(8, os.cpu_count() or 1))
+
+
+def _each_once(function: Callable[[str], T], lines: Iterable[str]) -> list[T]:
+    """So blank and repeated lines cost next to nothing."""
+    return list(map(cache(function), lines))
 
 
 def _lines(lines: Iterable[str]) -> Iterable[str]:

@@ -1,5 +1,6 @@
 """Reading text line by line, and writing files that are either whole or absent."""
 
+import codecs
 import gzip
 import hashlib
 import json
@@ -11,7 +12,8 @@ import uuid
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from io import BufferedReader
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,29 +22,72 @@ from interlingua.errors import UserError
 T = TypeVar("T")
 
 MAX_LINE_CHARACTERS = 100_000
+BLOCK_BYTES = 2**16
+# Text packs to about a third. A file that is all repeats could fill the memory or the disk.
+MAX_PACKING_RATIO, FREELY_UNPACKED_BYTES = 200, 10_000_000
 
 
-def read_lines(path: Path | None) -> Iterator[str]:
+def read_lines(path: Path | None, most: int | None = None) -> Iterator[str]:
     """Lines of a UTF-8 file (gzipped if it ends in .gz) or of stdin. Only LF ends a line."""
-    name = path or "standard input"
-    opener: Any = gzip.open if path and path.suffix == ".gz" else open
+    return chain.from_iterable(_blocks_of_lines(path, most))
+
+
+def _blocks_of_lines(path: Path | None, most: int | None) -> Iterator[list[str]]:
+    unfinished, count = "", 0
+    for text in chain(_decoded(path), [None]):
+        if text is None and not count and "\r" in unfinished.rstrip("\r"):
+            raise UserError(f"{_shown(path)}: its lines end in CR alone; save it with LF or CRLF")
+        text = unfinished + ("\n" * bool(unfinished) if text is None else text)
+        *lines, unfinished = text.split("\n")
+        if "\0" in text:
+            number = count + 1 + text.count("\n", 0, text.index("\0"))
+            raise UserError(f"{_shown(path)}, line {number}: not UTF-8 text; save the file as UTF-8")
+        if max(len(unfinished), *map(len, lines), 0) > MAX_LINE_CHARACTERS:
+            number, line = next(
+                one for one in enumerate([*lines, unfinished], count + 1) if len(one[1]) > MAX_LINE_CHARACTERS
+            )
+            if number == 1 and "\r" in line.rstrip("\r"):
+                raise UserError(f"{_shown(path)}: its lines end in CR alone; save it with LF or CRLF")
+            raise UserError(
+                f"{_shown(path)}, line {number}: over {MAX_LINE_CHARACTERS:,} characters; put one sentence on each line"
+            )
+        count += len(lines)
+        if most is not None and count > most:
+            raise UserError(f"{_shown(path)} has over {most:,} lines, which is the limit here; split it")
+        if "\r" in text:
+            lines = [line.rstrip("\r") for line in lines]
+        yield lines if unicodedata.is_normalized("NFC", text) else [unicodedata.normalize("NFC", own) for own in lines]
+
+
+def _decoded(path: Path | None) -> Iterator[str]:
+    """In pieces as they arrive, so that a typed line is not held back."""
     try:
-        with opener(path or os.dup(sys.stdin.fileno()), "rt", encoding="utf-8-sig", newline="\n") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
-                text = line.rstrip("\r\n")
-                if "\0" in text:
-                    raise UserError(f"{name}, line {number}: not UTF-8 text; save the file as UTF-8")
-                if number == 1 and "\r" in text and not line.endswith("\n"):
-                    raise UserError(f"{name}: its lines end in CR alone; save it with LF or CRLF")
-                if len(line) > MAX_LINE_CHARACTERS:
-                    raise UserError(
-                        f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters; put one sentence on each line"
-                    )
-                yield unicodedata.normalize("NFC", text)
+        with open(path or os.dup(sys.stdin.fileno()), "rb") as file:  # noqa: PTH123
+            yield from codecs.iterdecode(_unpacked(file, path), "utf-8-sig")
     except UnicodeDecodeError as error:
-        raise UserError(f"{name}: not UTF-8 text ({error.reason}); save the file as UTF-8") from None
+        raise UserError(f"{_shown(path)}: not UTF-8 text ({error.reason}); save the file as UTF-8") from None
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise UserError(f"{name}: damaged gzip file ({error})") from None
+        raise UserError(f"{_shown(path)}: damaged gzip file ({error})") from None
+
+
+def _unpacked(file: BufferedReader, path: Path | None) -> Iterator[bytes]:
+    stream = gzip.GzipFile(fileobj=file) if path and path.suffix == ".gz" else file
+    while block := stream.read1(BLOCK_BYTES):
+        if stream is not file:
+            check_unpacked_size(str(path), stream.tell(), file.tell())
+        yield block
+
+
+def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
+    if unpacked > FREELY_UNPACKED_BYTES + MAX_PACKING_RATIO * packed:
+        raise UserError(
+            f"{name} unpacks to over {MAX_PACKING_RATIO} times its size, which is the limit, and no real text does; "
+            "if it is what you want, unpack it yourself"
+        )
+
+
+def _shown(path: Path | None) -> str:
+    return str(path or "standard input")
 
 
 def squeeze(line: str) -> str:
@@ -57,7 +102,7 @@ def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def remove(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
@@ -65,7 +110,10 @@ def remove(path: Path) -> None:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a hidden sibling to fill, file or folder; it becomes `path` only once it is on disk."""
+    """Yield a hidden sibling to fill, file or folder; it becomes `path` only once it is on disk.
+
+    A folder never replaces one that holds anything.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     # The name keeps its suffix, by which numpy and matplotlib choose a format.
     partial = path.with_name(f".partial-{uuid.uuid4().hex[:8]}-{path.name}")
@@ -73,8 +121,6 @@ def atomic(path: Path) -> Iterator[Path]:
         yield partial
         for written in [*partial.rglob("*"), partial]:
             _flush(written)
-        if partial.is_dir():
-            remove(path)
         partial.replace(path)
         _flush(path.parent)
     finally:

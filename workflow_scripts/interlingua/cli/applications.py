@@ -28,7 +28,7 @@ def similarity(
     from interlingua.corpus.sts import read_pairs
 
     loaded = load(model, threads=threads)
-    for pairs in blocks(read_pairs, file):
+    for pairs in blocks(lambda path: read_pairs(path, [lang.lower() for lang in langs]), file):
         cosines = loaded.similarity([first for first, _ in pairs], [second for _, second in pairs], langs)
         print_lines(f"{cosine:.4f}" if all(pair) else "" for pair, cosine in zip(pairs, cosines, strict=True))
 

@@ -20,6 +20,7 @@ class Download(Section):
 class Corpus(Section):
     languages: tuple[Lang, Lang]
     files: Annotated[list[str], Field(min_length=1, max_length=2)]  # one TSV, or a file for each side
+    check_alignment: bool = True
 
 
 class Dataset(Section):
@@ -28,6 +29,7 @@ class Dataset(Section):
     held_out: PositiveInt = 1000  # rows, when there are no files
     languages: list[Lang] = Field(default_factory=list)
     remove_from_training: bool = True
+    check_alignment: bool = True
 
     @model_validator(mode="after")
     def _held_out_rows_are_removed(self) -> Self:

@@ -11,9 +11,11 @@ from interlingua.config.model import Architecture
 from interlingua.config.section import Name, Section, merge, require, validate
 from interlingua.config.training import Compute, Recipe, Stopping, Variant
 
+MAX_BEAM = 128  # a search needs twice as many subwords as its beam, and no vocabulary has under 260
+
 
 class Decoding(Section):
-    beam: PositiveInt
+    beam: Annotated[int, Field(ge=1, le=MAX_BEAM)]
     length_penalty: NonNegativeFloat
 
 

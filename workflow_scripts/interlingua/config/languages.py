@@ -3,10 +3,15 @@
 from collections.abc import Iterable
 from typing import Annotated, Any
 
-from pydantic import StringConstraints
+from pydantic import BeforeValidator, StringConstraints
 from pydantic_core import CoreSchema, core_schema
 
-Lang = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]+$", to_lower=True)]
+# YAML reads a bare `no`, which is Norwegian, as false.
+Lang = Annotated[
+    str,
+    StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]+$", to_lower=True),
+    BeforeValidator(lambda code: "no" if code is False else code),
+]
 Pair = tuple[str, str]  # two languages, in no direction
 
 

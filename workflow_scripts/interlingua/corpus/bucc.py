@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interlingua.config import Direction
-from interlingua.corpus.parallel import COLUMN_TITLES, read_rows
+from interlingua.corpus.header import is_title
+from interlingua.corpus.parallel import read_rows
 from interlingua.errors import UserError
 from interlingua.files import read_lines, squeeze, write_lines
 
+MAX_LINES = 5_000_000  # a collection is held in memory, with its vectors
 _ID = re.compile(r"\S*\d\t")
 
 
@@ -47,8 +49,8 @@ def read_collection(path: Path, with_ids: bool) -> dict[str, str]:
     """Sentences by their ids, or by their line numbers."""
     if with_ids:
         return _read_sentences(path)
-    lines = {str(number): line for number, line in enumerate(read_lines(path), 1)}
-    if lines and all(_ID.match(line) for line in lines.values() if line.strip()) and any(lines.values()):
+    lines = {str(number): line for number, line in enumerate(read_lines(path, MAX_LINES), 1) if line.strip()}
+    if lines and all(_ID.match(line) for line in lines.values()):
         raise UserError(f"{path}, line 1: every line begins with an id and a tab; add --bucc, or remove the ids")
     return lines
 
@@ -58,13 +60,13 @@ def _read_sentences(path: Path) -> dict[str, str]:
     for number, name, text in _two_columns(path):
         if name in sentences:
             raise UserError(f"{path}, line {number}: the id {name} is used twice")
-        if text and (sentences or text.lower() not in {"text", *COLUMN_TITLES}):
+        if text and (sentences or any(map(str.isdigit, name)) or not is_title(text)):
             sentences[name] = text
     return sentences
 
 
 def _two_columns(path: Path) -> Iterator[tuple[int, str, str]]:
-    for number, cells in read_rows(path):
+    for number, cells in read_rows(path, MAX_LINES):
         if "".join(cells).strip():
             if len(cells) < 2:
                 raise UserError(f"{path}, line {number}: expected two columns with a tab between them")

@@ -10,6 +10,7 @@ from typing import TextIO
 import numpy as np
 
 from interlingua.config import Cleaning, Corpus, Pair
+from interlingua.corpus.alignment import in_step
 from interlingua.corpus.parallel import read_aligned, read_bitext
 from interlingua.corpus.pivot import pivot_join
 from interlingua.corpus.seen import overlap_key
@@ -115,7 +116,8 @@ def _filter(
     rows = array("i")
     dropped: Counter[str] = Counter()
     max_words, max_ratio = limits.max_words, limits.max_ratio
-    for first, second in read_bitext(corpus):
+    pairs = read_bitext(corpus)
+    for first, second in in_step(pairs, " and ".join(corpus.files), "corpora") if corpus.check_alignment else pairs:
         fewer, more = sorted((first.count(" ") + 1, second.count(" ") + 1))
         if not first or not second:
             dropped["blank"] += 1

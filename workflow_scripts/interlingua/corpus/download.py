@@ -15,7 +15,7 @@ import requests
 from filelock import FileLock
 
 from interlingua.errors import UserError
-from interlingua.files import atomic, sha256, write_text
+from interlingua.files import atomic, check_unpacked_size, sha256, write_text
 
 ARCHIVES = Path("data/.archives")
 
@@ -36,6 +36,8 @@ def download(url: str, output: Path, checksum: str | None = None, member: str | 
         try:
             with _open(archive, member) as source, atomic(output) as partial, partial.open("wb") as target:
                 shutil.copyfileobj(source, target)
+                if output.exists():
+                    raise UserError(f"{output} was put there during the download, and stays; run again to use it")
         except KeyError:
             raise UserError(f"{url} holds no file {member}") from None
         except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
@@ -53,10 +55,13 @@ def _open(archive: Path, member: str | None) -> Iterator[IO[bytes]]:
             yield file
     elif zipfile.is_zipfile(archive):
         with zipfile.ZipFile(archive) as zipped, zipped.open(member) as zipped_file:
+            check_unpacked_size(member, zipped.getinfo(member).file_size, archive.stat().st_size)
             yield zipped_file
     else:
         with tarfile.open(archive) as tar:
-            found = next((entry for entry in tar if PurePosixPath(entry.name) == PurePosixPath(member)), None)
-            if found is None or (tar_file := tar.extractfile(found)) is None:
-                raise KeyError(member)
-            yield tar_file
+            for entry in tar:  # to pass over an entry is to unpack it
+                check_unpacked_size(entry.name, entry.offset_data + entry.size, archive.stat().st_size)
+                if PurePosixPath(entry.name) == PurePosixPath(member) and (tar_file := tar.extractfile(entry)):
+                    yield tar_file
+                    return
+            raise KeyError(member)

@@ -2,19 +2,22 @@
 
 import hashlib
 import logging
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from interlingua.config import Corpus, Dataset
+from interlingua.corpus.alignment import in_step
 from interlingua.corpus.parallel import read_aligned, read_bitext
-from interlingua.corpus.seen import overlap_key
+from interlingua.corpus.seen import overlap_key, seen_by
 from interlingua.errors import UserError
 from interlingua.files import read_lines, write_lines
-from interlingua.layout import Layout
+from interlingua.layout import VALID, Layout
 
 log = logging.getLogger(__name__)
 
+MAX_TEST_LINES = 250_000  # a thousand resamples of them are held in memory
 Translations = dict[str, str]  # language -> sentence
 
 
@@ -31,9 +34,13 @@ def make_sets(
     datasets = [valid, *tests]
     candidates = _translations(corpora, pivot) if reserve or not all(own.files for own in datasets) else []
     taken: set[tuple[str, str]] = set()
-    sets = {}
-    for dataset in datasets:
-        sets[dataset.name] = _read(dataset) if dataset.files else _hold_out(dataset, candidates, taken, pivot)
+    sets = {dataset.name: _read(dataset) for dataset in datasets if dataset.files}
+    held_out = [dataset for dataset in datasets if not dataset.files]
+    if base_model and (unseen_tests := [dataset for dataset in held_out if dataset is not valid]):
+        # Such rows are scarce, so the test sets choose before the validation set does.
+        unseen = _new_to(base_model, candidates)
+        sets |= {test.name: _hold_out_unseen(test, unseen, taken, base_model) for test in unseen_tests}
+    sets |= {own.name: _hold_out(own, candidates, taken, pivot) for own in held_out if own.name not in sets}
     kept_back = list(islice(_distinct(candidates, [pivot], taken), reserve))
     for dataset in datasets:
         for lang in dataset.languages:
@@ -45,9 +52,12 @@ def make_sets(
 
 
 def _read(dataset: Dataset) -> list[Translations]:
-    rows = [row for row in read_aligned(dataset.paths) if "".join(row).strip()]
-    if not rows:
-        raise UserError(f"{dataset.paths[0]} is empty")
+    paths, rows = dataset.paths, list(read_aligned(dataset.paths, MAX_TEST_LINES))
+    for side in range(1, len(paths)) if dataset.check_alignment else ():
+        key = "valid" if dataset.name == VALID else "tests"
+        deque(in_step(((row[0], row[side]) for row in rows), f"{paths[0]} and {paths[side]}", key), maxlen=0)
+    if not (rows := [row for row in rows if "".join(row).strip()]):
+        raise UserError(f"{paths[0]} is empty")
     return [dict(zip(dataset.languages, row, strict=True)) for row in rows]
 
 
@@ -60,6 +70,25 @@ def _hold_out(
             f"{dataset.name}: cannot hold out {dataset.held_out:,} rows; only {len(rows):,} more distinct "
             f"'{pivot}' sentences have a translation in all of {', '.join(dataset.languages)}"
         )
+    return rows
+
+
+def _new_to(base_model: Path, candidates: list[Translations]) -> list[Translations]:
+    """The rows of which it saw no sentence, in training or in validation."""
+    seen, languages = seen_by(base_model), {lang for row in candidates for lang in row}
+    known = {lang: seen.among((row[lang] for row in candidates if lang in row), lang) for lang in languages}
+    return [row for row in candidates if not any(text in known[lang] for lang, text in row.items())]
+
+
+def _hold_out_unseen(
+    test: Dataset, unseen: Sequence[Translations], taken: set[tuple[str, str]], base_model: Path
+) -> list[Translations]:
+    rows = list(islice(_distinct(unseen, test.languages, taken), test.held_out))
+    shortage = f"have a translation in all of {', '.join(test.languages)} and are new to the base model {base_model}"
+    if not rows:
+        raise UserError(f"{test.name}: no rows can be held out, as none {shortage}; give the test set `files`")
+    if len(rows) < test.held_out:
+        log.warning("%s has %s rows, not %s: no more %s", test.name, len(rows), test.held_out, shortage)
     return rows
 
 

@@ -1,35 +1,41 @@
 """Readers of sentence pairs to compare, and of their similarity scores."""
 
 import math
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from interlingua.corpus.parallel import COLUMN_TITLES, read_rows
+from interlingua.corpus.header import ROWS_WITH_TITLES, after_header
+from interlingua.corpus.parallel import read_rows
 from interlingua.errors import UserError
 from interlingua.files import read_lines
 
 SCORE_TITLES = {"score", "gold", "gs", "similarity", "label"}
 
 
-def read_pairs(path: Path | None) -> Iterator[tuple[str, str]]:
-    """One pair for each line; a blank line gives two blanks. Further columns are ignored."""
-    for number, cells in read_rows(path):
-        if len(cells) < 2 and cells[0].strip():
-            raise UserError(
-                f"{path or 'standard input'}, line {number}: expected two sentences with a tab between them"
-            )
-        yield cells[0].strip(), "".join(cells[1:2]).strip()
+def read_pairs(path: Path | None, languages: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
+    """One pair for each line below the header, if there is one. A blank line gives two blanks."""
+    name = str(path or "standard input")
+    typed = path is None and sys.stdin.isatty()
+    columns, rows = after_header(read_rows(path), languages, name, 1 if typed else ROWS_WITH_TITLES)
+    for number, cells in rows:
+        if len(cells) > max(columns):
+            yield cells[columns[0]].strip(), cells[columns[1]].strip()
+        elif "".join(cells).strip():
+            raise UserError(f"{name}, line {number}: expected two sentences with a tab between them")
+        else:
+            yield "", ""
 
 
-def read_sts(inputs: Path, gold: Path, scored: int | None = None) -> list[tuple[str, str, float]]:
+def read_sts(
+    inputs: Path, gold: Path, scored: int | None = None, languages: Sequence[str] = ()
+) -> list[tuple[str, str, float]]:
     pairs = []
-    for number, pair in enumerate(read_pairs(inputs), 1):
+    for number, pair in enumerate(read_pairs(inputs, languages), 1):
         if all(pair):
             pairs.append(pair)
         elif any(pair):
             raise UserError(f"{inputs}, line {number}: one of the two sentences is missing")
-    if pairs and {cell.lower() for cell in pairs[0]} <= COLUMN_TITLES:
-        del pairs[0]
     scores = list(_read_scores(gold))
     if not scores or len(pairs[:scored]) != len(scores):
         raise UserError(f"{inputs} has {len(pairs):,} pairs, but {gold} has {len(scores):,} scores")

@@ -68,16 +68,23 @@ def _position_table(length: int, width: int, device: torch.device) -> Tensor:
     return torch.from_numpy(sinusoids(length, width)).to(device)
 
 
+class ByLanguage(nn.ModuleDict):
+    """torch refuses a key that is also the name of a method, such as `to`, which is Tongan."""
+
+    def __setitem__(self, key: str, module: nn.Module) -> None:
+        self._modules[key] = module
+
+
 class System(nn.Module):
     def __init__(self, shape: Architecture, vocabularies: Mapping[str, int]) -> None:
         super().__init__()
         self.shape = shape
         self.starts = start_symbols(vocabularies, shape.joint)
         sizes = {shape.owner(lang): size for lang, size in vocabularies.items()}
-        self.languages = nn.ModuleDict({owner: Language(shape, size) for owner, size in sizes.items()})
+        self.languages = ByLanguage({owner: Language(shape, size) for owner, size in sizes.items()})
         # Heads come last, so that variants with one seed start from the same translation weights.
         owners = {"none": [], "individual": list(vocabularies), SHARED: [SHARED]}[shape.pos_head]
-        self.pos_heads = nn.ModuleDict({owner: nn.Linear(shape.width, len(UPOS)) for owner in owners})
+        self.pos_heads = ByLanguage({owner: nn.Linear(shape.width, len(UPOS)) for owner in owners})
 
     def language(self, lang: str) -> Language:
         return cast(Language, self.languages[self.shape.owner(lang)])

@@ -6,7 +6,7 @@ import torch
 
 from interlingua.job import Job
 from interlingua.model.system import System
-from interlingua.training.hardware import choose_hardware
+from interlingua.training.hardware import CPU_PASS_TOKENS, Hardware, choose_hardware
 from interlingua.training.task import Task
 from interlingua.training.update import Trainer
 
@@ -22,6 +22,12 @@ def build_system(task: Task) -> System:
             if name in inherited:
                 parameter.requires_grad_(False).copy_(torch.from_numpy(inherited[name]))
     return system
+
+
+def untrained_on_cpu(task: Task, like: Hardware) -> Trainer:
+    """To measure the model as it began, beside a trainer that may fill its GPU."""
+    hardware = Hardware(torch.device("cpu"), torch.float32, CPU_PASS_TOKENS, rank=like.rank, processes=like.processes)
+    return Trainer(build_system(task), task.variant.training, task.directions, hardware, task.seed)
 
 
 def build_trainer(task: Task, job: Job, device: str) -> Trainer:

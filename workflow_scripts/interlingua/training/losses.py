@@ -1,5 +1,6 @@
 """The translation loss, fused with the output layer and its gradient; and the contrastive loss."""
 
+import math
 from collections.abc import Callable
 
 import torch
@@ -47,9 +48,11 @@ def translation_loss(
     weight = weight.to(states.dtype)
     weight_sum = weight.sum(0).float()
     state_gradient = torch.empty_like(states) if states.requires_grad else None
+    if state_gradient is None and weight_gradient is None:
+        return *_exact_loss(states, weight, targets, uniform, target_mass), None
     chosen = torch.empty_like(states[:, 0])
     accumulated = None
-    step = max(MIN_CHUNK_ROWS, CHUNK_LOGITS[states.device.type] // vocabulary // 64 * 64)
+    step = _chunk_rows(states, vocabulary)
     for start in range(0, len(states), step):
         rows = slice(start, start + step)
         residual, chosen[rows] = chunk_loss(states[rows] @ weight.T, targets[rows], target_mass)
@@ -69,7 +72,25 @@ def translation_loss(
         weight_gradient.add_(accumulated).sub_(uniform * precise[:tokens].sum(0))
     nll = -chosen.float().clamp_min(torch.finfo(torch.float32).tiny).log()
     log_partition = torch.linalg.vecdot(precise, weight.index_select(0, targets).float()) + nll
-    return target_mass * nll + uniform * (vocabulary * log_partition - precise @ weight_sum), nll, state_gradient
+    # Where a target's probability has underflowed, both terms come out too low. No true value is below this bound.
+    all_words = (vocabulary * log_partition - precise @ weight_sum).clamp_min(vocabulary * math.log(vocabulary))
+    return target_mass * nll + uniform * all_words, nll, state_gradient
+
+
+def _exact_loss(states: Tensor, weight: Tensor, targets: Tensor, uniform: float, mass: float) -> tuple[Tensor, Tensor]:
+    """For validation: from log-probabilities, which do not underflow however wrong the model is."""
+    loss, nll = states.new_empty(2, len(states), dtype=torch.float32)
+    step = _chunk_rows(states, len(weight))
+    for start in range(0, len(states), step):
+        rows = slice(start, start + step)
+        odds = (states[rows] @ weight.T).log_softmax(-1, dtype=torch.float32)
+        nll[rows] = -odds.gather(1, targets[rows, None])[:, 0]
+        loss[rows] = mass * nll[rows] - uniform * odds.sum(1)
+    return loss, nll
+
+
+def _chunk_rows(states: Tensor, vocabulary: int) -> int:
+    return max(MIN_CHUNK_ROWS, CHUNK_LOGITS[states.device.type] // vocabulary // 64 * 64)
 
 
 def contrastive_loss(first: Tensor, second: Tensor, sentences: Tensor, temperature: float) -> Tensor:

@@ -106,6 +106,12 @@ class Train(Training):
         return stored.folder.name == state_name(record, self.directions)
 
     def check(self, job: Job) -> None:
+        recipe, rule = self.definition.training, self.definition.stopping
+        if 0 < recipe.decay_until < rule.max_updates:
+            raise UserError(
+                f"{self.variant}: the learning rate is zero after update {recipe.decay_until:,} "
+                f"(training.decay_until), but stopping.max_updates is {rule.max_updates:,}; make them equal"
+            )
         beyond = ENGINES[self.engine].unsupported(**dict(self.definition), compute=job.compute)
         if self.engine == "fairseq" and self.base_model:
             beyond.append("base_model")

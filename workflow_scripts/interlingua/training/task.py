@@ -10,6 +10,7 @@ import sentencepiece
 
 from interlingua.config import Direction, Pair, Variant, languages_of, pairs_of
 from interlingua.corpus.seen import Seen, seen_in_corpus
+from interlingua.files import remove
 from interlingua.layout import Layout, subwords_name
 from interlingua.model.folder import SEEN, WEIGHTS, ModelFolder, text_files, write_model
 from interlingua.training.batches import Batch, Bitext, Store
@@ -63,6 +64,7 @@ class Task:
         self._write(folder, weights, self._text_files | {SEEN: self._seen.to_bytes()}, training)
 
     def write_snapshot(self, folder: Path, weights: Mapping[str, np.ndarray], update: int) -> None:
+        remove(folder)  # after a kill, its update is run again
         self._write(folder, weights, self._text_files, {"update": update})
 
     def _write(

@@ -50,6 +50,10 @@ def train(step: Train, layout: Layout, job: Job) -> None:
     stored = request.choose(
         step.stored(layout), lambda one: step.has_settings_of(one) and one.record["inputs"] == task.inputs
     )
+    if stored and any(validation["translation"] < 0 for validation in _history(stored)):
+        raise UserError(
+            f"{stored.folder} has diverged, which release 0.1 took for a loss below zero; lower its learning rate"
+        )
     if stored and stored.published and validate(Stopping, stored.record["stopping"]) == variant.stopping:
         ModelFolder(stored.folder).verify()
         log.info("found the finished model in %s", stored.folder)
@@ -88,6 +92,10 @@ def train(step: Train, layout: Layout, job: Job) -> None:
         if leader:
             job.check_settings()
             publish(finished, layout.model(step.variant, step.seed), layout)
+
+
+def _history(stored: Stored) -> list[stopping.Validation]:
+    return stored.record["history"] if stored.published else State(stored.folder).progress().history
 
 
 def _of_unknown_origin(step: Train, layout: Layout, request: Request) -> Stored | None:

@@ -5,12 +5,17 @@ import math
 from interlingua.errors import UserError
 from interlingua.job import Job
 from interlingua.training import stopping
+from interlingua.training.batches import update_batches
+from interlingua.training.building import untrained_on_cpu
 from interlingua.training.loop import Engine
 from interlingua.training.monitor import log_losses
 from interlingua.training.state import State, saving
 from interlingua.training.statistics import losses_in_bits
 from interlingua.training.task import Task
 from interlingua.training.update import Trainer
+
+# A loss that comes back to twice its best, and by this much, is no noise.
+RELAPSE_FACTOR, RELAPSE_BITS = 2, 2
 
 
 class ValidatedEngine(Engine):
@@ -33,6 +38,7 @@ class ValidatedEngine(Engine):
         if not math.isfinite(measured["summed"]):
             raise UserError(f"update {update}: the validation loss is not finite, so nothing was saved")
         log_losses(f"validation at update {update}", measured)
+        self._refuse_divergence(trainer, measured["translation"])
         progress.history.append({"update": update, "seconds": progress.seconds, **measured})
         if trainer.hardware.rank:
             return
@@ -42,6 +48,31 @@ class ValidatedEngine(Engine):
             halved = {name: weight.astype("float16") for name, weight in trainer.weights.arrays().items()}
             with saving(self.state.snapshot(update)):
                 task.write_snapshot(self.state.snapshot(update), halved, update)
+
+    def _refuse_divergence(self, trainer: Trainer, loss: float) -> None:
+        """Overfitting raises the validation loss too, so a training has diverged only if its own data says so."""
+        task, best = self.task, min((own["translation"] for own in self.progress.history), default=math.inf)
+        guessing = math.log2(max(task.vocabularies.values()))
+        relapse = max(RELAPSE_FACTOR * best, best + RELAPSE_BITS)
+        if loss <= min(guessing, relapse):
+            return
+        batches = update_batches(task.bitexts(), 1, 1)
+
+        def on_training_data(own: Trainer) -> float:
+            return float(losses_in_bits(own.measure(batches), own.directions, self.recipe)["translation"])
+
+        now = min(loss, on_training_data(trainer))
+        if now > relapse:
+            worse = f"far above its best of {best:.2f}"
+        elif now > guessing and now > on_training_data(untrained_on_cpu(task, trainer.hardware)):
+            worse = f"worse than before any training, and than the {guessing:.2f} of guessing"
+        else:
+            return
+        raise UserError(
+            f"update {self.progress.update}: the training has diverged, and no model is published. Its validation "
+            f"loss is {loss:.2f} bits a token, {worse}. Lower training.learning_rate, lengthen the warm-up or set "
+            "training.clip_norm" + "; or, to take the best model so far, lower stopping.max_updates" * (best < guessing)
+        )
 
     def drop_checkpoints(self) -> None:
         """Only after a save, so that the saved state never names a checkpoint that is not on disk."""

@@ -31,6 +31,7 @@ def one_variant(results: Results, item: Item) -> Table:
     title = f"Translation of {item.dataset} by {variant}"
     table = by_subject(results, item, title, "translation", "Direction", columns, digits=2)
     signatures = results.first_detail("signatures")
+    table.notes += _size(results, item)
     table.notes += [f"{name}: {signatures[name.lower()].replace('|', ', ')}." for name in ("BLEU", "chrF")]
     return table
 
@@ -46,7 +47,14 @@ def with_thesis(table: Table, item: Item, thesis_data: bool) -> list[Table]:
 
 def all_variants(results: Results, item: Item) -> Table:
     title = f"BLEU on {item.dataset}"
-    return by_subject(results, item, title, "translation", "Direction", each_variant(item, "bleu"), digits=2)
+    table = by_subject(results, item, title, "translation", "Direction", each_variant(item, "bleu"), digits=2)
+    table.notes += _size(results, item)
+    return table
+
+
+def _size(results: Results, item: Item) -> list[str]:
+    sizes = {scores.details["size"] for scores in results.files.values() if "size" in scores.details}
+    return [f"{item.dataset} has {size:,} lines." for size in sizes]
 
 
 def examples(results: Results, item: Item) -> Table:

@@ -23,7 +23,10 @@ def unseen_pairs(settings: StsSettings, training: Seen) -> dict[str, Any]:
     read: dict[str, Any] = {}
     for declared in settings.tracks:
         inputs, gold = settings.files(declared)
-        read[declared.name] = {"columns": declared.columns, "pairs": read_sts(inputs, gold, declared.scored)}
+        read[declared.name] = {
+            "columns": declared.columns,
+            "pairs": read_sts(inputs, gold, declared.scored, declared.columns),
+        }
     seen = {lang: training.among(own, lang) for lang, own in _by_language(read).items()}
     tracks = {}
     for name, track in read.items():
