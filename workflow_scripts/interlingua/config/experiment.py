@@ -11,7 +11,7 @@ from interlingua.config.model import Architecture
 from interlingua.config.section import Name, Section, merge, require, validate
 from interlingua.config.training import Compute, Recipe, Stopping, Variant
 
-MAX_BEAM = 128  # a search needs twice as many subwords as its beam, and no vocabulary has under 260
+MAX_BEAM = 1000
 
 
 class Decoding(Section):

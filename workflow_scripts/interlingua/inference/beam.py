@@ -20,7 +20,7 @@ class RecurrentTranslator:
     def search(self, sentences: Sequence[list[int]], beam: int, length_penalty: float) -> list[list[int]]:
         """The best translation of each id sequence, in order."""
         found: dict[int, list[int]] = {}
-        for batch, cap in search_batches(sentences):
+        for batch, cap in search_batches(sentences, beam):
             found.update(
                 zip(batch, self._search([sentences[i] for i in batch], beam, length_penalty, cap), strict=True)
             )

@@ -10,7 +10,7 @@ from interlingua.text.subwords import Subwords
 # A model loses text in lines far longer than any that it was trained on, so those go in parts.
 MAX_PART_TOKENS = 256
 SENTENCE_ENDS = frozenset(".!?;")
-BATCH_SENTENCES = 32
+BATCH_SENTENCES, BATCH_HYPOTHESES = 32, 640
 
 
 def length_cap(source_tokens: int) -> int:
@@ -18,12 +18,13 @@ def length_cap(source_tokens: int) -> int:
     return 2 * (source_tokens + -source_tokens % 8) + 10
 
 
-def search_batches(sentences: Sequence[list[int]]) -> Iterator[tuple[list[int], int]]:
+def search_batches(sentences: Sequence[list[int]], beam: int) -> Iterator[tuple[list[int], int]]:
     """Indices of sentences of like length, the longest first; and the length cap that they share."""
     by_cap = defaultdict(list)
     for index in sorted(range(len(sentences)), key=lambda index: -len(sentences[index])):
         by_cap[length_cap(len(sentences[index]))].append(index)
-    return ((batch, cap) for cap, indices in by_cap.items() for batch in chunks(indices, BATCH_SENTENCES))
+    size = max(1, min(BATCH_SENTENCES, BATCH_HYPOTHESES // beam))
+    return ((batch, cap) for cap, indices in by_cap.items() for batch in chunks(indices, size))
 
 
 def split_long(tokens: str, subwords: Subwords) -> Iterator[list[int]]:

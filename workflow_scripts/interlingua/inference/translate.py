@@ -48,7 +48,7 @@ class Translator:
         Where more have ended, those left out are no likelier and no longer than one that is kept.
         """
         pending: dict[int, ctranslate2.AsyncTranslationResult] = {}
-        for batch, cap in search_batches(sentences):
+        for batch, cap in search_batches(sentences, beam):
             results = self._engine.translate_batch(
                 [_named(sentences[index]) for index in batch],
                 beam_size=beam,

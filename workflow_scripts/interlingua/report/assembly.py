@@ -52,7 +52,7 @@ def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> l
     )
     shown = [*(Table(item=item, seeds=seeds) for item in tables), *(Figure(item=item, seeds=seeds) for item in figures)]
     selection = contents.selection.model_copy(update={"shared": [*tagger_scores, *contents.selection.shared]})
-    current = [*(step.job_name for step in (*shown, page)), *contents.other_jobs]
+    current = [Metrics.rule(), *(step.job_name for step in (*shown, page)), *contents.other_jobs]
     return [Metrics(selection=selection, current=current), *shown, page, Tables(config=config.model_dump(mode="json"))]
 
 

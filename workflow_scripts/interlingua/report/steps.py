@@ -27,6 +27,8 @@ class FromScores(Step):
 
 
 class Metrics(FromScores):
+    is_shown = True
+
     selection: Selection
     current: list[str]  # the jobs of all tables, figures and pages; any other one is obsolete
 

@@ -116,18 +116,15 @@ class Protection:
         return Doubt(training, stored, causes, steps) if causes else None
 
     def _in_preparation(self, steps: list[Step]) -> Iterator[str]:
-        changed, forced = dict[str, None](), dict[str, None]()
+        found: dict[str, str] = {}
         for step in steps:
             lineage, reasons = self.ledger.lineages.get(step.job_name), self.ledger.reasons(step)
-            if lineage and not isinstance(step, Training) and agree(lineage.settings, step.origin_settings()):
+            if lineage and not step.is_training and agree(lineage.settings, step.origin_settings()):
                 if Reason.CODE in reasons:
-                    changed[step.rule()] = None
+                    found.setdefault("the code that prepares their data has changed", step.rule())
                 elif lineage.kept and Reason.FORCED in reasons:
-                    forced[step.rule()] = None
-        if changed:
-            yield f"the code that prepares their data has changed ({', '.join(changed)})"
-        if forced:
-            yield f"data that was kept as it had been prepared would be made anew ({', '.join(forced)})"
+                    found.setdefault("data that was kept as it had been prepared would be made anew", step.rule())
+        return (f"{cause}, first in `{rule}`" for cause, rule in found.items())
 
     def _keep(self, doubt: Doubt) -> None:
         code = code_fingerprint(*doubt.training.code())

@@ -78,12 +78,14 @@ class Schedule:
                 self.ledger.remake(step)
 
     def causes(self) -> list[str]:
-        """Why results that are there will be made again."""
+        """Why results that are there will be made again. Tables and figures follow them, and are not listed."""
         unremarkable = {Reason.NEW, Reason.UPSTREAM, Reason.FORCED}
-        found = ((name, self.ledger.reasons(step) - unremarkable) for name, step in self.jobs.items())
-        return [
-            r.value.format(name) for name, own in found for r in Reason if r in own and name in self.ledger.lineages
-        ]
+        causes = []
+        for name, step in self.jobs.items():
+            if name in self.ledger.lineages and not step.is_shown:
+                own = self.ledger.reasons(step) - unremarkable
+                causes += [reason.value.format(name) for reason in Reason if reason in own][:1]
+        return causes
 
     def before_target(self, name: str) -> list[str]:
         return self.last_of(step for step in self.graph.behind(self.files(name)) if step.job_name in self.jobs)
