@@ -14,6 +14,7 @@ from benchmarks.common import FAST_MODEL, INTERLINGUA, WORK, Result, cost, needs
 from benchmarks.memory import measured
 from interlingua.api import Model
 from interlingua.applications.fitting import fit
+from interlingua.config import Direction
 from interlingua.corpus.lexicon import read_lexicon
 from interlingua.files import chunks, read_lines, write_lines
 from interlingua.inference.export import export
@@ -88,7 +89,7 @@ def scaling(threads: int) -> Iterator[Result]:
 def expand(threads: int) -> Iterator[Result]:
     model, reranker = Model(needs(FAST_MODEL), threads=threads), WORK / "reranker.safetensors"
     train, test = (read_lexicon(Path(f"data/muse/de-en.{part}.txt"), "de", "en") for part in ("0-5000", "5000-6500"))
-    fit(model.word_space(), {"de-en": train}, 3, 1).write(reranker, model.folder)
+    fit(model.word_space(), {Direction("de-en"): train}, 3, 1).write(reranker, model.folder)
     for method, path in (("CSLS", None), ("the reranker", reranker)):
         model.expand("Haus", "de", reranker=path)
         times = []

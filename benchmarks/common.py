@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from interlingua.config import load_config
+from interlingua.experiment import load_config
 from interlingua.files import write_json
 from interlingua.training.task import Task
 from interlingua.workflow.plan import Plan

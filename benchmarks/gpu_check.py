@@ -24,7 +24,8 @@ from interlingua.model.system import System
 from interlingua.symbols import EOS, NO_TAG
 from interlingua.training.batches import Bitext, Store, update_batches
 from interlingua.training.hardware import Hardware, choose_hardware
-from interlingua.training.update import TOKENS, TRANSLATION, Trainer
+from interlingua.training.statistics import TOKENS, TRANSLATION
+from interlingua.training.update import Trainer
 
 LANGUAGES = ("de", "en", "es", "fr")
 SCHEDULE = {f"{source}-{target}": "n-n" for source, target in permutations(LANGUAGES, 2)}

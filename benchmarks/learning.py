@@ -34,8 +34,8 @@ from interlingua.inference.translate import Translator
 from interlingua.job import Job
 from interlingua.training import fairseq_bridge
 from interlingua.training.batches import update_batches
-from interlingua.training.monitor import losses
-from interlingua.training.native import build_trainer
+from interlingua.training.building import build_trainer
+from interlingua.training.statistics import losses_in_bits
 from interlingua.training.task import Task
 from interlingua.training.update import Trainer
 from interlingua.workflow.plan import Plan
@@ -47,7 +47,7 @@ CHECKPOINT = WORK / "fairseq/checkpoint_last.pt"
 
 
 def _loss(trainer: Trainer, task: Task) -> float:
-    return float(losses(trainer.measure(task.valid_batches()), task.directions, trainer.recipe)["translation"])
+    return float(losses_in_bits(trainer.measure(task.valid_batches), task.directions, trainer.recipe)["translation"])
 
 
 def _publish(trainer: Trainer, task: Task, folder: Path) -> None:
@@ -57,13 +57,13 @@ def _publish(trainer: Trainer, task: Task, folder: Path) -> None:
 def _mean_bleu(plan: Plan, folder: Path, threads: int) -> float:
     model = Model(folder, threads=threads)
     lines = {lang: list(read_lines(plan.layout.references("tatoeba", lang))) for lang in plan.languages}
-    directions = (direction.split("-") for direction in plan.directions)
+    directions = (direction.languages for direction in plan.directions)
     return fmean(corpus_bleu(model.translate(lines[a], a, b), [lines[b]]).score for a, b in directions)
 
 
 def _train_to(goal: float, trainer: Trainer, task: Task, most_seconds: float) -> tuple[float, float]:
     """The seconds taken and the last loss. A schedule with an end is followed to it."""
-    recipe, bitexts = task.settings.training, task.bitexts()
+    recipe, bitexts = task.variant.training, task.bitexts()
     update, seconds, loss = 0, 0.0, math.inf
     while (update < recipe.decay_until) if recipe.decay_until else (loss > goal and seconds < most_seconds):
         update, began = update + 1, time.perf_counter()

@@ -23,9 +23,11 @@ from benchmarks.common import (
     run_workflow,
 )
 from benchmarks.memory import measured
-from interlingua.files import read_lines, remove, write_lines, write_text
+from interlingua.experiment import Experiment
+from interlingua.files import read_lines, remove, write_lines
 from interlingua.training import fairseq_bridge
-from interlingua.workflow.settings import Settings
+from interlingua.workflow.job_files import write_job_file
+from interlingua.workflow.ledger import Ledger
 
 SACREMOSES = Path(sys.executable).with_name("sacremoses")
 
@@ -102,17 +104,10 @@ def scaling(threads: int) -> Iterator[Result]:
         news = {"name": "news", "files": "data/newstest/newstest2013.{lang}"}
         plan = plan_of("large", corpora=corpora, valid=news, tests=[news], reserve=0, vocabulary=32_000)
         jobs = {}
-        for step, *wildcards in (
-            ["make_sets"],
-            ["clean"],
-            ["tokenize", "lang=de"],
-            ["vocabulary", "lang=de"],
-            ["binarize", "lang=de", "vocabulary=own"],
-        ):
-            write_text(plan.layout.settings(step), Settings(plan).text(step))
-            jobs[step] = measured(
-                [*INTERLINGUA, "step", plan.layout.settings(step), *wildcards, f"--threads={threads}"]
-            )
+        ledger = Ledger(Experiment(plan.config).graph)
+        for name in ("make_sets", "clean", "tokenize.de", "vocabulary.de", "binarize.own.de"):
+            settings = write_job_file(ledger.graph.steps[name], ledger, plan.config)
+            jobs[name] = measured([*INTERLINGUA, "step", settings, f"--threads={threads}"])
         print(f"{lines:,} lines, seconds and GB: {jobs}", file=sys.stderr)
         seconds.append(sum(elapsed for elapsed, _ in jobs.values()))
         yield cost(

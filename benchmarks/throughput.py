@@ -20,9 +20,9 @@ from interlingua.job import Job
 from interlingua.symbols import NO_TAG, UNK, UPOS
 from interlingua.text.arrays import save_array
 from interlingua.training.batches import update_batches
-from interlingua.training.native import build_trainer
+from interlingua.training.building import build_trainer
+from interlingua.training.statistics import TOKENS
 from interlingua.training.task import Task
-from interlingua.training.update import TOKENS
 from interlingua.workflow.plan import Plan
 
 # width -> layers, vocabulary, tokens a batch, timed updates
@@ -67,14 +67,14 @@ def speed(ticks: Ticks) -> float:
 def ours(task: Task, threads: int, compute: Compute) -> Iterator[tuple[float, float]]:
     trainer, bitexts = build_trainer(task, Job(threads, 0, compute), "cpu"), task.bitexts()
     for update in count(1):
-        batches = update_batches(bitexts, update, task.settings.training.batches_per_pair)
+        batches = update_batches(bitexts, update, task.variant.training.batches_per_pair)
         statistics_, _ = trainer.update(trainer.prepare(batches, dict.fromkeys(task.directions, "n-n")), update)
         yield time.perf_counter(), statistics_[TOKENS].sum()
 
 
 def eole(task: Task, folder: Path, threads: int, updates: int) -> float:
     """It has one encoder and one decoder, so it trains en-de alone, on as many batches an update."""
-    shape, recipe = task.settings.model, task.settings.training
+    shape, recipe = task.variant.model, task.variant.training
     batches = list(next(bitext for bitext in task.bitexts() if bitext.pair == ("de", "en")))
     for lang in ("en", "de"):
         store = task.stores[lang]

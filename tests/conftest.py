@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 
@@ -7,9 +8,66 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 from project import PACK, Project
 
+from interlingua.training.update import Trainer
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failed_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped((yield))
+
+
+def _failed_if_skipped(report):
+    """.ci/run installs all that the tests need, so there a skip is a test that was lost."""
+    if report.skipped and os.environ.get("INTERLINGUA_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipped, but INTERLINGUA_NO_SKIPS is set: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def updates(monkeypatch):
+    """The numbers of the updates that are run."""
+    numbers, real = [], Trainer.update
+    monkeypatch.setattr(Trainer, "update", lambda self, *rest: numbers.append(rest[1]) or real(self, *rest))
+    return numbers
+
+
+@pytest.fixture(scope="session")
+def _finished_pair(tmp_path_factory):
+    """Two languages, two variants and a test set in files, run to its metrics table."""
+    folder = tmp_path_factory.mktemp("pair")
+    Project.create(folder)
+    rows = [line.split("\t") for line in (folder / "data/synthetic/en-de.tsv").read_text().splitlines()]
+    (folder / "corpus.tsv").write_text("".join(f"{en}\t{de}\n" for en, de in rows[:300]))
+    for name, own in (("t", rows[300:320]), ("u", rows[320:330])):
+        for side, lang in enumerate(("en", "de")):
+            (folder / f"{name}.{lang}").write_text("".join(f"{row[side]}\n" for row in own))
+    project = Project(
+        folder,
+        languages=["en", "de"],
+        corpora=[{"languages": ["en", "de"], "files": ["corpus.tsv"]}],
+        tests=[{"name": "t", "files": "t.{lang}"}],
+        variants=["baseline", "aligned"],
+        evaluations=["bleu"],
+        decoding={"beam": 1},
+        stopping={"max_updates": 8},
+        compute={"precision": "fp32"},
+    )
+    project.run()
+    return project
+
+
+@pytest.fixture
+def pair(_finished_pair, tmp_path):
+    return _finished_pair.copy(tmp_path / "pair")
 
 
 @pytest.fixture(scope="session")

@@ -7,13 +7,12 @@ from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 from scipy import stats
 
-from interlingua.evaluation.bleu import Scorer
-from interlingua.evaluation.bootstrap import resampled_share
+from interlingua.evaluations.bleu.measure import Scorer
+from interlingua.evaluations.bootstrap import resampled_share
 from interlingua.report.comparison import Estimate, over_items, over_trainings, p_value
-from interlingua.report.contents import build
 from interlingua.report.results import Results
-from interlingua.scores import Row, write_scores
-from interlingua.workflow.settings import Settings
+from interlingua.report.tables import build
+from interlingua.scores import Score, Scores, read_scores, write_scores
 
 
 def test_the_paired_bootstrap_is_sacrebleus():
@@ -43,17 +42,22 @@ def test_the_intervals_are_the_textbooks():
 
 def test_the_comparison_names_the_noise_that_a_difference_exceeds(tmp_path):
     project = Project(tmp_path, seeds=[1, 2], variants=["aligned", "baseline", "pos_shared"], evaluations=["xnli"])
-    outline = Settings(project.plan).outline
+    item = project.experiment.graph.steps["table.comparison"].item
     right = {"baseline": (200, 220), "aligned": (260, 281), "pos_shared": (130, 230)}
     for variant, counts in right.items():
         for seed, count in enumerate(counts, 1):
             outcomes = {"en": np.arange(400) < count, "de": np.arange(400) < count - 40}
-            rows = [Row("xnli", "xnli", lang, "accuracy", own.mean()) for lang, own in outcomes.items()]
+            rows = [Score("xnli", "xnli", lang, "accuracy", own.mean()) for lang, own in outcomes.items()]
             resamples = {"accuracy": {lang: resampled_share(own) for lang, own in outcomes.items()}}
-            write_scores(
-                project.layout.scores(variant, seed, "xnli"), rows, outline.scores[variant]["xnli"], resamples=resamples
-            )
-    table = {(row[0], row[1]): row for row in build(Results(project.layout, outline), "comparison").texts}
+            write_scores(project.layout.scores(variant, seed, "xnli"), Scores(rows, {"resamples": resamples}, "a"))
+    table = {(row[0], row[1]): row for row in build(Results(project.layout, item.selection([1, 2])), item).texts}
     assert [table["XNLI", variant][-1] for variant in right] == ["–", "better: test items, seeds", "worse: test items"]
     assert table["XNLI", "pos_shared"][4] == "-0.075"
     assert table["XNLI, drop from English", "baseline"][2] == "0.100 ± 0.000"
+
+    for seed in (1, 2):
+        path = project.layout.scores("pos_shared", seed, "xnli")
+        write_scores(path, read_scores(path)._replace(test_data="b"))
+    other = build(Results(project.layout, item.selection([1, 2])), item)
+    assert {row[1] for row in other.rows} == {"baseline", "aligned"}
+    assert "Scored on other test data, and left out: pos_shared, seed 1." in other.notes

@@ -3,26 +3,24 @@ import re
 import pytest
 from project import CONFIGS, ROOT
 
-from interlingua.config import load_config
 from interlingua.errors import UserError
+from interlingua.experiment import Experiment, load_config
 from interlingua.workflow.launch import snakemake_arguments
 from interlingua.workflow.overlays import check_files
 from interlingua.workflow.plan import Plan
-from interlingua.workflow.settings import Settings
 
 
 @pytest.mark.parametrize("overlay", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.name)
 def test_every_overlay_is_valid(overlay):
-    assert Settings(Plan(load_config(CONFIGS[0], overlay))).outline.tables
+    assert Experiment(load_config(CONFIGS[0], overlay)).target("all")
 
 
 def test_the_thesis_has_all_its_tables_and_figures():
-    plan = Plan(load_config(CONFIGS[0]))
-    outline = Settings(plan).outline
-    assert len(plan.directions) == 12
-    assert list(outline.tables)[:12] == [f"table{number:02}" for number in range(2, 14)]
-    assert list(outline.figures)[:7] == [f"figure{number:02}" for number in range(7, 14)]
-    assert outline.thesis_data
+    experiment = Experiment(load_config(CONFIGS[0]))
+    names = {path.stem for path in experiment.target("all")}
+    assert len(experiment.plan.directions) == 12
+    assert names >= {*(f"table{n:02}" for n in range(2, 14)), *(f"figure{n:02}" for n in range(7, 14))}
+    assert experiment.plan.on_thesis_data
 
 
 @pytest.mark.parametrize(
@@ -38,6 +36,10 @@ def test_the_thesis_has_all_its_tables_and_figures():
         ({"training": {"learning_rate": float("nan")}}, "training.learning_rate"),
         ({"variants": ["basline"]}, "'basline' is none of the definitions"),
         ({"seeds": [1, 1]}, "seeds: an entry is listed twice"),
+        ({"evaluations": ["blue"]}, "'blue' is none of bleu, pos"),
+        ({"xnli": {"epoks": 1}}, "xnli: unknown key 'epoks'"),
+        ({"decoding": {"beam": 10**6}}, "decoding.beam: Input should be less than or equal to 1000"),
+        ({"tests": [{"name": "t", "remove_from_training": False}]}, "needs `files`"),
         ({"seeds": [0]}, "seeds.0"),
         ({"directions": ["en-it"]}, "en-it must join two of the languages"),
         ({"languages": ["en", "de", "it"]}, "none holds de-it"),
@@ -53,6 +55,12 @@ def test_a_mistake_is_named(overrides, message):
 def test_values_may_be_strings_and_codes_upper_case():
     config = load_config(*CONFIGS, languages=["EN", "De"], decoding={"beam": "3"})
     assert (config.languages, config.decoding.beam) == (["en", "de"], 3)
+
+
+def test_a_bare_no_is_norwegian(tmp_path):
+    (tmp_path / "no.yaml").write_text("languages: [no, en]\npivot: no\ncorpora: [{languages: [no, en], files: [a]}]")
+    config = load_config(*CONFIGS, tmp_path / "no.yaml")
+    assert (config.languages, config.pivot, config.corpora[0].languages) == (["no", "en"], "no", ("no", "en"))
 
 
 def test_the_baseline_does_not_feel_the_pos_weight():

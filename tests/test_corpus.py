@@ -9,7 +9,7 @@ from project import Project
 
 from interlingua.corpus.grammar import LANGUAGES, Meaning, say
 from interlingua.corpus.pivot import pivot_join
-from interlingua.corpus.sets import overlap_key
+from interlingua.corpus.seen import overlap_key
 from interlingua.corpus.treebank import surface_text
 from interlingua.errors import UserError
 from interlingua.files import read_lines, write_lines

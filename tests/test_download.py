@@ -105,6 +105,19 @@ def test_the_download_target_fetches_only_what_is_missing(serve, tmp_path):
     Path("data/x/b").write_bytes(b"mine\n")
     project.snakemake("download")
     assert (Path("data/x/a").read_bytes(), Path("data/x/b").read_bytes()) == (TEXT, b"mine\n")
+    for flags in (["download", "--forceall"], ["data/x/b", "--force"], ["--delete-all-output"]):
+        project.snakemake(*flags)
+        assert Path("data/x/b").read_bytes() == b"mine\n"
+
+
+@pytest.mark.parametrize("kind", ["zip", "tgz"])
+def test_a_member_that_unpacks_to_far_too_much_is_refused(serve, kind):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as zipped:
+        zipped.writestr("a", blank := b"\n" * 30_000_000)
+    with pytest.raises(UserError, match="unpacks to over 200 times"):
+        download(serve("a", buffer.getvalue() if kind == "zip" else archive(kind, {"a": blank})), Path("a"), None, "a")
+    assert not Path("a").exists()
 
 
 def test_a_stanza_package_is_fetched_once_and_then_loads_offline(serve, project):
@@ -128,13 +141,14 @@ def test_a_stanza_package_is_fetched_once_and_then_loads_offline(serve, project)
     }
 
     def fetch(package):
-        command = [sys.executable, "-m", "interlingua", "fetch-tagger", "en", package]
+        settings = Project(Path.cwd(), tagger={"package": package, "treebanks": []}).write_settings("fetch_tagger.en")
+        command = [sys.executable, "-m", "interlingua", "step", settings]
         return subprocess.run(command, env=os.environ | addresses, capture_output=True, text=True)
 
     fetched = fetch("combined_nocharlm")
     assert fetched.returncode == 0, fetched.stderr
     sentences = [["The", "cook"], [], ["a", "@-@", "b"]]
-    tags = Tagger("en", Path("combined_nocharlm"))(sentences).tolist()
+    tags = Tagger("en", Path("data/stanza/en/combined_nocharlm"))(sentences).tolist()
     assert len(tags) == 5
     assert tags == Tagger("en", project.layout.tagger("en"))(sentences).tolist()
     assert "no POS package 'combind'" in fetch("combind").stderr

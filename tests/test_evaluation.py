@@ -3,14 +3,16 @@ import pytest
 import torch
 from sacrebleu import corpus_bleu, corpus_chrf
 
-from interlingua.config import Gender, Umap
 from interlingua.corpus.winomt import Mention, read_winomt
 from interlingua.errors import UserError
-from interlingua.evaluation import gender, xnli
-from interlingua.evaluation.bleu import Scorer
-from interlingua.evaluation.pos import confusion_matrix
-from interlingua.evaluation.projection import to_plane
-from interlingua.evaluation.retrieval import misses
+from interlingua.evaluations.bleu.measure import Scorer
+from interlingua.evaluations.gender import GenderSettings
+from interlingua.evaluations.gender import measure as gender
+from interlingua.evaluations.pos.measure import confusion_matrix
+from interlingua.evaluations.retrieval.measure import misses
+from interlingua.evaluations.umap import UmapSettings
+from interlingua.evaluations.umap.measure import to_plane
+from interlingua.evaluations.xnli import measure as xnli
 from interlingua.text.moses import Moses
 
 
@@ -86,7 +88,7 @@ def test_the_nli_classifier_learns_a_relation_between_two_vectors():
 def test_shuffled_labels_take_the_probe_down_to_chance():
     labels = np.arange(300) % 2
     vectors = np.random.default_rng(0).normal(size=(300, 20)) + 6 * labels[:, None] * np.eye(20)[0]
-    settings = Gender(file="", train_rows=100, repeats=5)
+    settings = GenderSettings(file="", train_rows=100, repeats=5)
     real, control = (
         gender.repeat_probe(vectors, labels, np.arange(300), settings, shuffled) for shuffled in (False, True)
     )
@@ -95,5 +97,8 @@ def test_shuffled_labels_take_the_probe_down_to_chance():
 
 
 def test_the_same_vectors_give_the_same_map():
-    vectors, settings = np.random.default_rng(0).normal(size=(80, 8)), Umap(sentences=80, neighbours=10, min_dist=0.005)
+    vectors, settings = (
+        np.random.default_rng(0).normal(size=(80, 8)),
+        UmapSettings(sentences=80, neighbours=10, min_dist=0.005),
+    )
     assert to_plane(vectors, settings) == to_plane(vectors.copy(), settings)

@@ -13,6 +13,7 @@ from interlingua.applications.learners import LEARNERS, fit_learner, score
 from interlingua.applications.solr import or_query, query_terms
 from interlingua.applications.words import Space, Units
 from interlingua.errors import UserError
+from interlingua.evaluations.expansion import reranker_file
 from interlingua.scores import read_scores
 
 
@@ -26,8 +27,8 @@ def fitted(prepared, model_folder, tmp_path_factory):
     project = prepared.copy(tmp_path_factory.mktemp("reranker"))
     project.layout.model("baseline", 1).parent.mkdir(parents=True)
     project.layout.model("baseline", 1).symlink_to(model_folder)
-    project.step("fit_reranker", variant="baseline", seed=1)
-    project.step("score_expansion.baseline", seed=1)
+    project.step("fit_reranker.baseline.seed1")
+    project.step("score_expansion.baseline.seed1")
     return project.layout
 
 
@@ -113,7 +114,7 @@ def test_the_lexicon_comes_first_whole_and_then_word_by_word(model, tmp_path):
 
 
 def test_the_command_with_a_reranker(model, model_folder, fitted, tmp_path):
-    reranker = fitted.reranker("baseline", 1)
+    reranker = reranker_file(fitted, "baseline", 1)
     command = ["expand", model_folder, "--lang", "de", "--reranker", reranker]
     expected = model.expand("Buch", "de", top=2, reranker=reranker)
     assert (
@@ -132,8 +133,8 @@ def test_the_scores(fitted):
 
 
 def test_a_damaged_or_foreign_reranker_is_refused(model, fitted, project, tmp_path):
-    (tmp_path / "cut").write_bytes(fitted.reranker("baseline", 1).read_bytes()[:-9])
+    (tmp_path / "cut").write_bytes(reranker_file(fitted, "baseline", 1).read_bytes()[:-9])
     with pytest.raises(UserError, match="cut is no reranker"):
         model.expand("Buch", "de", reranker=tmp_path / "cut")
     with pytest.raises(UserError, match="fitted for another model"):
-        load(project.train()).expand("Buch", "de", reranker=fitted.reranker("baseline", 1))
+        load(project.train()).expand("Buch", "de", reranker=reranker_file(fitted, "baseline", 1))

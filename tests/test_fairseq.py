@@ -14,15 +14,15 @@ from project import ROOT, Project
 from benchmarks.fairseq_peer import generate
 from interlingua import load
 from interlingua.errors import UserError
-from interlingua.evaluation.bleu import Scorer
+from interlingua.evaluations.bleu.measure import Scorer
 from interlingua.files import read_lines, write_lines
 from interlingua.inference.sentences import length_cap
 from interlingua.job import Job
 from interlingua.text.moses import Moses
 from interlingua.training import fairseq_bridge
-from interlingua.training.native import build_trainer
+from interlingua.training.building import build_trainer
+from interlingua.training.statistics import POS, TOKENS, TRANSLATION
 from interlingua.training.task import Task
-from interlingua.training.update import POS, TOKENS, TRANSLATION
 from interlingua.training.weights import learning_rate
 
 PYTHON = ROOT / ".peers/fairseq/bin/python"
@@ -45,7 +45,7 @@ def real(pack, tmp_path_factory):
 
 
 def task_of(project, variant):
-    return Task(project.layout, project.plan.variants[variant], project.plan.directions, 1)
+    return Task(project.layout, project.plan.config.variant(variant), project.plan.directions, 1)
 
 
 def fairseq(*arguments):
@@ -63,14 +63,14 @@ def test_loss_gradients_and_five_updates_are_fairseqs(real, tmp_path, variant):
         model={"tie_output": variant == "pos_shared"}, training={"pos_weight": 0.7}, compute={"precision": "fp32"}
     )
     task = task_of(project, variant)
-    updates = [task.valid_batches()[start::5] for start in range(5)]
+    updates = [task.valid_batches[start::5] for start in range(5)]
     described = []
     for number, batches in enumerate(updates, 1):
         rows = {}
         for batch in batches:
             for source, target in permutations(batch.sides):
                 rows.setdefault(f"{source}-{target}", []).extend(batch.sides[source].sentences.tolist())
-        described.append({"rows": rows, "rate": learning_rate(task.settings.training, number)})
+        described.append({"rows": rows, "rate": learning_rate(task.variant.training, number)})
     assert len(described[0]["rows"]) == 6
     (tmp_path / "batches.json").write_text(json.dumps(described))
     options = fairseq_bridge.training_options(task, tmp_path)
@@ -151,9 +151,10 @@ def test_the_engine_resumes_after_a_kill(real, tmp_path):
     ("overrides", "message"),
     [
         ({"training": {"optimizer": "muon"}}, "cannot do training.optimizer"),
+        ({"compute": {"precision": "bf16"}, "model": {"family": "rnn"}}, "cannot do model.family, compute.precision"),
         ({"compute": {"fairseq_python": "absent/python"}}, "Run `make fairseq`"),
     ],
 )
 def test_what_fairseq_cannot_do_is_said_before_any_job(tmp_path, overrides, message):
     with pytest.raises(UserError, match=message):
-        Project(tmp_path, **ENGINE).but(**overrides).write_settings("train.baseline")
+        Project(tmp_path, **ENGINE).but(**overrides).write_settings("train.baseline.seed1")

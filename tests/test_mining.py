@@ -8,11 +8,11 @@ from interlingua import load
 from interlingua.applications import search
 from interlingua.applications.mining import default_threshold, mine, mutual_best
 from interlingua.applications.vectors import unit
-from interlingua.config import Mining
 from interlingua.corpus.bucc import Collections, read_bucc
 from interlingua.errors import UserError
-from interlingua.evaluation.extraction import balanced, best_threshold, classify
-from interlingua.evaluation.mining_sets import _hide_pairs, _split
+from interlingua.evaluations.mining import MiningSettings
+from interlingua.evaluations.mining.extraction import balanced, best_threshold, classify
+from interlingua.evaluations.mining.sets import _hide_pairs, _split
 from interlingua.files import read_lines, write_lines
 
 
@@ -74,7 +74,7 @@ def test_the_commands(model_folder, prepared, tmp_path):
 
 def test_a_set_from_reserved_rows_has_only_the_gold_pairs():
     rows = [{"en": f"en {n}", **({"de": f"de {n}"} if n % 3 else {})} for n in range(300)]
-    settings = Mining(name="x", pairs=[], prefix=None, gold=10, sentences=100)
+    settings = MiningSettings(name="x", pairs=[], prefix=None, gold=10, sentences=100)
     dev, test = _hide_pairs(rows, ["de", "en"], settings)
     assert [list(map(len, part)) for part in (dev, test)] == [[50, 50, 5], [100, 100, 10]]
     numbers = [[{text[3:] for text in side.values()} for side in part[:2]] for part in (dev, test)]

@@ -2,11 +2,12 @@ import pytest
 from project import interlingua, same_weights
 
 from interlingua import load
-from interlingua.applications import online
 from interlingua.corpus.documents import linked_files
 from interlingua.errors import UserError
+from interlingua.evaluations.online import online_model
 from interlingua.files import read_json, read_lines
 from interlingua.scores import read_scores
+from interlingua.training import online_engine as online
 from interlingua.workflow.status import describe
 
 LANGS = ("de", "en")
@@ -56,16 +57,16 @@ def test_more_epochs_go_on_and_fewer_are_not_mistaken_for_them(project, model_fo
     project.layout.model("baseline", 1).symlink_to(model_folder)
 
     def trained(epochs):
-        project.but(online={"recipe": {"epochs": epochs}}).step("train_online", variant="baseline", seed=1)
-        return load(project.layout.online_model("baseline", 1)).folder.weights("")
+        project.but(online={"recipe": {"epochs": epochs}}).step("train_online.baseline.seed1")
+        return load(online_model(project.layout, "baseline", 1)).folder.weights("")
 
     first = trained(1)
     assert not same_weights(first, trained(2))
     assert same_weights(first, trained(1))
     assert "baseline.online" in describe(project.layout.root)
     for direction in ("de-en", "en-de"):
-        project.step("translate", variant="baseline", seed=1, dataset="synthetic", direction=direction)
-    project.step("score_online.baseline", seed=1)
+        project.step(f"translate.baseline.seed1.synthetic.{direction}")
+    project.step("score_online.baseline.seed1")
     rows = read_scores(project.layout.scores("baseline", 1, "online")).rows
     assert min(row.value for row in rows if row.metric == "precision") > 0.6
     assert {row.method for row in rows if row.metric == "bleu"} == {"before", ""}

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from project import Project
 
+from interlingua.evaluations.umap import EXPLORER, encoder_map
 from interlingua.files import write_json, write_lines
-from interlingua.report.explorer import explorer
 from interlingua.report.formats import Table
-from interlingua.report.style import TEMPLATES
+from interlingua.report.page import TEMPLATE
+from interlingua.report.style import render
 from interlingua.symbols import UPOS
 from interlingua.text.arrays import save_array
-from interlingua.workflow.settings import Settings
 
 AWKWARD = "</script><img src=x> 50% & $_ <!-- a|b =1+1"
 LANGUAGES = ["en", "de", "fr"]
@@ -36,10 +36,11 @@ def page(tmp_path, open_page):
         }
         for row, line in enumerate(lines)
     }
+    step = project.experiment.graph.steps["explorer"]
     for variant in project.plan.variants:
-        write_json(layout.umap(variant), {"content": content})
-    explorer(layout, Settings(project.plan).outline, tagged=True)
-    return open_page(layout.explorer)
+        write_json(encoder_map(layout, variant), {"content": content})
+    step.model_copy(update={"maps": [own.model_copy(update={"directions": []}) for own in step.maps]}).run(layout, None)
+    return open_page(layout.root / EXPLORER)
 
 
 def shown(page, kind, what="points"):
@@ -83,12 +84,10 @@ def test_colouring_by_tag_and_hiding(page):
 
 def test_text_stays_text_in_the_report(tmp_path, open_page):
     section = {
-        "tables": [{"name": "t", "label": "", "kind": "bleu", "table": Table("t", ["Text"], [[AWKWARD]])}],
+        "tables": [{"name": "t", "label": "", "table": Table("t", ["Text"], [[AWKWARD]])}],
         "figures": [],
     }
-    outline = Settings(Project(tmp_path, description=AWKWARD).plan).outline
-    (tmp_path / "report.html").write_text(
-        TEMPLATES.get_template("page.html").render(outline=outline, sections={"s": section}, models={})
-    )
+    page = Project(tmp_path, description=AWKWARD).experiment.graph.steps["page"]
+    (tmp_path / "report.html").write_text(render(TEMPLATE, page=page, sections={"s": section}, models={}))
     report = open_page(tmp_path / "report.html")
     assert report.inner_text("#t td") == report.inner_text(".description") == AWKWARD

@@ -1,15 +1,18 @@
 import gzip
 import unicodedata
 from collections import Counter
+from unittest import mock
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from interlingua.config import Corpus
 from interlingua.corpus.bucc import read_collection
 from interlingua.corpus.lexicon import read_lexicon
 from interlingua.corpus.nli import read_nli
 from interlingua.corpus.parallel import read_bitext
-from interlingua.corpus.sts import read_sts
+from interlingua.corpus.sts import read_pairs, read_sts
 from interlingua.corpus.treebank import Token, read_treebank
 from interlingua.corpus.winomt import read_winomt
 from interlingua.errors import UserError
@@ -110,9 +113,43 @@ def test_misaligned_sides_name_both_files_and_counts(tmp_path):
         list(read_bitext(Corpus(languages=("en", "de"), files=files)))
 
 
-@pytest.mark.parametrize("text", ["id\tDE\tEN\n1\tja\tyes\n", "English\tGerman\nyes\tja\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id\tDE\tEN\n1\tja\tyes\n",
+        "English\tGerman\nyes\tja\n",
+        "German\tEnglish\nja\tyes\n",
+        "deu\teng\nja\tyes\n",
+        "Deutsch (de)\tEnglish sentence\nja\tyes\n",
+        "My corpus\n\nde\ten\nja\tyes\n",
+        "My corpus\t2024\nid\tsource\ttarget\n1\tyes\tja\n",
+    ],
+)
 def test_a_header_is_no_sentence_pair(tmp_path, text):
     assert read_tsv(saved(tmp_path, text)) == [("yes", "ja")]
+
+
+@pytest.mark.parametrize("row", [("English is easy", "Deutsch ist leicht"), ("German", "Deutsch"), ("it", "es")])
+def test_a_first_pair_that_names_a_language_is_no_header(tmp_path, row):
+    assert read_tsv(saved(tmp_path, "\t".join(row))) == [row]
+
+
+def test_pairs_to_compare_may_have_a_header(tmp_path):
+    assert list(read_pairs(saved(tmp_path, "de\ten\nja\tyes\n\n"), ("en", "de"))) == [("yes", "ja"), ("", "")]
+    assert list(read_pairs(saved(tmp_path, "en\ten\nyes\tyeah\n"), ("en", "en"))) == [("yes", "yeah")]
+
+
+def test_blank_lines_at_the_end_of_one_side_are_no_lines(tmp_path):
+    files = [str(saved(tmp_path, "a\nb\n\n \n", "one.en")), str(saved(tmp_path, "x\ny", "one.de"))]
+    assert list(read_bitext(Corpus(languages=("en", "de"), files=files))) == [("a", "x"), ("b", "y")]
+
+
+@given(st.text("a\r\né\u0301€ "), st.integers(1, 9))
+def test_lines_do_not_depend_on_where_a_block_ends(tmp_path_factory, text, size):
+    path = saved(tmp_path_factory.mktemp("blocks"), f"\ufeffa\n{text}")
+    expected = [unicodedata.normalize("NFC", line.rstrip("\r")) for line in f"a\n{text}".removesuffix("\n").split("\n")]
+    with mock.patch("interlingua.files.BLOCK_BYTES", size):
+        assert list(read_lines(path)) == expected
 
 
 @pytest.mark.parametrize(
@@ -130,11 +167,12 @@ def test_a_header_is_no_sentence_pair(tmp_path, text):
         (read_words, "en\tde\na\tb\n", "the header says en-de"),
         (read_scored, "a\tb\n", "has 1 pairs, but .* has 2 scores"),
         (read_ids, "1\ta\n1\tb\n", "line 2: the id 1 is used twice"),
+        (read_tsv, "French\tEnglish\noui\tyes\n", "the header says French and English, but en and de"),
         (read_winomt, "\n", "holds no sentence"),
         (read_tsv, "a\tb\rc\td\r", "CR alone"),
         (read_tsv, "a\t" + "b" * 100_000, "over 100,000 characters"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_bad_row_is_named(tmp_path, reader, content, message):
     with pytest.raises(UserError, match=message):

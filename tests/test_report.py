@@ -5,11 +5,10 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from project import Project
 
-from interlingua.report.contents import build
 from interlingua.report.formats import Number, Table, to_csv, to_latex, to_markdown
 from interlingua.report.results import Results
-from interlingua.scores import Row, write_scores
-from interlingua.workflow.settings import Settings
+from interlingua.report.tables import build
+from interlingua.scores import Score, Scores, write_scores
 
 AWKWARD = [
     "</script>",
@@ -49,16 +48,13 @@ def test_latex_compiles_whatever_the_text(compile_latex):
 
 def test_seeds_give_a_deviation_and_a_missing_cell_stays_out_of_the_mean(tmp_path):
     project = Project(tmp_path, seeds=[1, 2], variants=["baseline"])
-    outline = Settings(project.plan).outline
+    item = project.experiment.graph.steps["table.table08"].item
     for seed, accuracies in ((1, {"en": 0.5, "de": 0.3}), (2, {"en": 0.7, "de": 0.5})):
-        rows = [Row("xnli", "xnli", lang, "accuracy", value) for lang, value in accuracies.items()]
+        rows = [Score("xnli", "xnli", lang, "accuracy", value) for lang, value in accuracies.items()]
         write_scores(
             project.layout.scores("baseline", seed, "xnli"),
-            rows,
-            outline.scores["baseline"]["xnli"],
-            train_pairs=1,
-            train_file="f",
+            Scores(rows, {"train_pairs": 1, "train_file": "f"}, "data"),
         )
-    table = build(Results(project.layout, outline), "table08")
+    table = build(Results(project.layout, item.selection([1, 2])), item)
     assert table.texts == [["en", "0.600 ± 0.141"], ["de", "0.400 ± 0.141"], ["fr", "–"], ["Mean", "0.500 ± 0.141"]]
     assert to_csv(table).splitlines()[:2] == ["Language,Accuracy,Accuracy sd", "en,0.600,0.141"]

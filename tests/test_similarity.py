@@ -5,10 +5,10 @@ from scipy.stats import pearsonr
 from interlingua import load
 from interlingua.corpus.sts import read_sts
 from interlingua.errors import UserError
-from interlingua.evaluation.encoders import download_encoder
+from interlingua.evaluations.sts import encoder_folder, encoder_score, pairs_file
 from interlingua.files import read_json, read_lines, write_lines
-from interlingua.layout import encoder_folder
 from interlingua.scores import read_scores
+from interlingua.subjects.huggingface import download_encoder
 
 TRACK = "track5.en-en"
 
@@ -16,11 +16,11 @@ TRACK = "track5.en-en"
 def test_pairs_that_training_saw_are_left_out_and_counted(project):
     path = project.folder / f"data/synthetic/sts.input.{TRACK}.txt"
     project.step("sts_pairs")
-    before = read_json(project.layout.sts_pairs)["tracks"][TRACK]
+    before = read_json(pairs_file(project.layout))["tracks"][TRACK]
     seen = list(read_lines(project.layout.sentences("en")))[-1].upper()
     write_lines(path, (line.replace(before["pairs"][0][0], seen) for line in list(read_lines(path))))
     project.step("sts_pairs")
-    after = read_json(project.layout.sts_pairs)["tracks"]
+    after = read_json(pairs_file(project.layout))["tracks"]
     assert (list(after), after[TRACK]["pairs"], after[TRACK]["seen"]) == (
         [TRACK],
         before["pairs"][1:],
@@ -32,12 +32,12 @@ def test_a_snapshot_is_the_model_of_its_update(project, tmp_path):
     shorter = project.copy(tmp_path / "shorter").but(stopping={"max_updates": 4})
     project.train()
     project.step("sts_pairs")
-    project.step("score_sts.baseline", seed=1)
+    project.step("score_sts.baseline.seed1")
     scores = read_scores(project.layout.scores("baseline", 1, "sts"))
     values = {(row.method, row.step): row.value for row in scores.rows if row.metric == "pearson"}
     assert list(scores.details["maps"]) == ["4", "8", "12"]
     assert values["", ""] == values["", "12"] != values["embeddings", ""]
-    first, second, gold = zip(*read_json(project.layout.sts_pairs)["tracks"][TRACK]["pairs"], strict=True)
+    first, second, gold = zip(*read_json(pairs_file(project.layout))["tracks"][TRACK]["pairs"], strict=True)
     expected = pearsonr(load(shorter.train()).similarity(first, second, ("en", "en")), gold).statistic
     assert values["", "4"] == pytest.approx(expected, abs=0.01)
 
@@ -53,15 +53,15 @@ def test_a_hugging_face_encoder_is_mean_pooled(project, tmp_path):
         part.save_pretrained(tmp_path / "bert")
     download_encoder(str(tmp_path / "bert"), project.folder / encoder_folder("tiny/bert"))
     project.step("sts_pairs")
-    project.step("score_encoder", encoder="tiny/bert")
+    project.but(sts={"encoders": ["tiny/bert"]}).step("score_encoder.tiny+bert")
 
     def vector(text):
         mean = bert(**tokenizer(text, return_tensors="pt")).last_hidden_state[0].mean(0).numpy()
         return mean / np.linalg.norm(mean)
 
-    pairs = read_json(project.layout.sts_pairs)["tracks"][TRACK]["pairs"]
+    pairs = read_json(pairs_file(project.layout))["tracks"][TRACK]["pairs"]
     expected = pearsonr([vector(a) @ vector(b) for a, b, _ in pairs], [gold for *_, gold in pairs]).statistic
-    assert read_scores(project.layout.encoder_score("tiny/bert")).rows[0].value == pytest.approx(expected, abs=1e-3)
+    assert read_scores(encoder_score(project.layout, "tiny/bert")).rows[0].value == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_real_tracks(pack):

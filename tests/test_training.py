@@ -26,14 +26,6 @@ def undisturbed(prepared, tmp_path_factory):
     return project.weights()
 
 
-@pytest.fixture
-def updates(monkeypatch):
-    """The numbers of the updates that are run."""
-    numbers, real = [], Trainer.update
-    monkeypatch.setattr(Trainer, "update", lambda self, *rest: numbers.append(rest[1]) or real(self, *rest))
-    return numbers
-
-
 def described(folder):
     return json.loads((folder / "model.json").read_text())["training"]
 
@@ -140,14 +132,14 @@ def test_averaging_takes_the_mean_of_the_best_checkpoints(project):
 
 def test_a_job_with_a_gpu_never_trains_on_the_cpu(project, updates):
     with pytest.raises(UserError, match="was given 99 GPU"):
-        project.step("train.baseline", gpus=99, seed=1)
+        project.step("train.baseline.seed1", gpus=99)
     assert not updates
 
 
 def test_a_job_whose_settings_were_replaced_publishes_nothing(project, monkeypatch):
     real, other = Trainer.measure, project.but(training={"learning_rate": 0.02})
     monkeypatch.setattr(
-        Trainer, "measure", lambda *arguments: other.write_settings("train.baseline") and real(*arguments)
+        Trainer, "measure", lambda *arguments: other.write_settings("train.baseline.seed1") and real(*arguments)
     )
     with pytest.raises(UserError, match="changed while this job ran"):
         project.train()

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from project import CONFIGS, ROOT
 from torch.nn import functional
 
-from interlingua.config import load_config
+from interlingua.config import Direction
 from interlingua.errors import UserError
+from interlingua.experiment import load_config
 from interlingua.model import kernels
 from interlingua.model.positions import sinusoids
 from interlingua.model.system import System
@@ -23,11 +24,12 @@ from interlingua.training.batches import Bitext, Store, update_batches
 from interlingua.training.freezing import adaptive_schedule
 from interlingua.training.hardware import Hardware, activation_bytes, tokens_that_fit
 from interlingua.training.muon import Muon
-from interlingua.training.update import TRANSLATION, Trainer
+from interlingua.training.statistics import TRANSLATION
+from interlingua.training.update import Trainer
 from interlingua.training.weights import learning_rate
 
 LANGUAGES, VOCABULARY = ("de", "en", "fr"), 50
-DIRECTIONS = [f"{a}-{b}" for a, b in permutations(LANGUAGES, 2)]
+DIRECTIONS = [Direction.of(a, b) for a, b in permutations(LANGUAGES, 2)]
 FREE = dict.fromkeys(DIRECTIONS, "n-n")
 
 

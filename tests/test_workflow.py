@@ -10,11 +10,12 @@ import sys
 import time
 
 import pytest
-from project import ROOT, Project, interlingua
+from cluster import wait_for
+from project import ROOT, Project, contents, interlingua, same_weights, with_faults
 
-from interlingua.report.outline import APPLICATION_TABLES
 from interlingua.report.results import COLUMNS
 
+APPLICATION_TABLES = ["sts", "sts_snapshots", "mining", "extraction", "online_selection", "online_bleu", "expansion"]
 VARIANTS = ["baseline", "pos_individual", "pos_shared"]
 REPORT = {"metrics", "table", "figure", "page"}
 DECODING = {"translate", "score_bleu"}
@@ -32,7 +33,7 @@ EVALUATION = DECODING | {
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     project = Project.create(tmp_path_factory.mktemp("workflow"), tagger={"shards": 2}).with_workflow()
-    # Past the size up to which Snakemake compares content by default.
+    # Large enough for its digest to be remembered.
     corpus = project.folder / "data/synthetic/en-de.tsv"
     corpus.write_text(corpus.read_text().replace("\n", f"\t{'a licence note ' * 120}\n"))
     assert corpus.stat().st_size > 1_000_000
@@ -46,11 +47,11 @@ def project(finished, tmp_path):
 
 
 def jobs(output):
-    """Rule -> the wildcards of its jobs, leaving out those that only write settings or name targets."""
+    """Rule -> the wildcards of its jobs, leaving out the default target."""
     found = {}
     for rule, body in re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", output, re.MULTILINE):
         wildcards = re.search(r"wildcards: (.*)", body)
-        if rule not in ("all", "write_settings"):
+        if rule != "all":
             found.setdefault(rule, set()).add(wildcards[1] if wildcards else "")
     return found
 
@@ -71,7 +72,7 @@ def touch_everything(project):
 
 def comment(project):
     edit(project, "model/system.py", '"""The thesis', '# A remark.\n"""Reworded. The thesis')
-    return edit(project, "evaluation/gender.py", "Whole groups", "Entire groups")
+    return edit(project, "evaluations/gender/measure.py", "Whole groups", "Entire groups")
 
 
 def delete(project, file):
@@ -109,8 +110,8 @@ CHANGES = {
         {"train_tagger", "tag", "tag_references", "align_tags", "train", "score_pos"} | EVALUATION | REPORT,
         trainings("pos_individual", "pos_shared"),
     ),
-    "probe code": (lambda p: edit(p, "evaluation/gender.py", "C=1", "C=2"), {"score_gender"} | REPORT, set()),
-    "deleted table": (lambda p: delete(p, "tables/table08.tex"), {"table", "page"}, set()),
+    "probe code": (lambda p: edit(p, "evaluations/gender/measure.py", "C=1", "C=2"), {"score_gender"} | REPORT, set()),
+    "deleted table": (lambda p: delete(p, "tables/table08.tex"), {"table"}, set()),
     "deleted translation": (
         lambda p: delete(p, "translations/baseline/seed1/synthetic/en-de.txt"),
         DECODING | REPORT - {"figure"},
@@ -157,9 +158,70 @@ def test_changed_training_code_waits_for_the_users_choice(project):
     assert "Traceback" not in stopped
     assert not jobs(stopped)
     assert jobs(project.snakemake("--dry-run", "--config", "on_code_change=retrain"))["train"] == trainings(*VARIANTS)
-    project.snakemake("tables")
     assert "Nothing to be done" in project.snakemake("--config", "on_code_change=keep")
     assert "Nothing to be done" in project.snakemake("--dry-run")
+
+
+def test_changed_preparation_waits_too_and_keep_keeps_the_data(project):
+    before = contents(project.layout.root, "arrays/**/*")
+    edit(project, "text/subwords.py", "character_coverage=0.9999", "character_coverage=0.98")
+    for target in ("all", "arrays"):
+        stopped = project.snakemake(target, check=False)
+        assert "the code that prepares their data has changed, first in `vocabulary`" in stopped
+        assert not jobs(stopped)
+    assert "Nothing to be done" in project.snakemake("--config", "on_code_change=keep")
+    assert "would be made anew" in project.snakemake("--forceall", check=False)
+    project.but(stopping={"max_updates": 13}).snakemake("results/tiny/models/baseline/seed1")
+    assert "resuming after update 12" in project.layout.log("train/baseline.seed1").read_text()
+    assert contents(project.layout.root, "arrays/**/*") == before
+
+
+def test_a_changed_default_is_a_change_of_settings(project):
+    edit(project, "config/training.py", "clip_norm: NonNegativeFloat = 0", "clip_norm: NonNegativeFloat = 0.01")
+    before = project.weights()
+    project.but(training={"clip_norm": 0.01}).snakemake("results/tiny/models/baseline/seed1")
+    assert not same_weights(before, project.weights())
+
+
+def test_only_targets_switch_an_application_on(project):
+    for flags in (["--omit-from", "online"], ["--config", "description=sts"]):
+        assert not {"train_online", "score_sts"} & jobs(project.snakemake("--dry-run", *flags)).keys()
+
+
+def test_tables_come_after_the_other_targets(project):
+    delete(project, "scores/baseline/seed1/xnli.json").snakemake("tables", "xnli")
+    assert ("baseline", "xnli") in {(row["variant"], row["task"]) for row in project.metrics()}
+
+
+def test_any_file_can_be_asked_for_and_its_command_run_by_hand(project):
+    file = "results/tiny/translations/baseline/seed2/valid/de-fr.txt"
+    planned = jobs(project.snakemake(file, "--dry-run"))
+    assert (planned["train"], len(planned["translate"])) == (trainings("baseline", seed=2), 1)
+    file = "results/tiny/tables/table08.csv"
+    before, output = (project.folder / file).read_text(), project.snakemake(file, "--force", "--printshellcmds")
+    assert jobs(output) == {"table": {"name=table08"}}
+    (project.folder / file).unlink()
+    command = re.search(r"python( -m interlingua step \S+)", output)[1]
+    subprocess.run(sys.executable + command, shell=True, cwd=project.folder, check=True)
+    assert (project.folder / file).read_text() == before
+    assert "no such file" in project.snakemake("results/tiny/tables/table99.csv", check=False)
+
+
+def test_a_second_run_stops_and_names_the_first(project):
+    first = project.but(training={"learning_rate": 0.02})
+    first.write_config()
+    command = [sys.executable, "-m", "snakemake", "results/tiny/models/baseline/seed1", "--cores=1", "--nolock"]
+    with subprocess.Popen(command, cwd=project.folder, env=with_faults(sleep=1), stderr=subprocess.DEVNULL) as running:
+        wait_for((project.folder / "updates.txt").exists)
+        for other, why in ((project, "has other settings"), (first, "is already to run train.baseline.seed1")):
+            assert f"{why}: process {running.pid}" in other.snakemake("models", "--nolock", check=False)
+    assert running.returncode == 0
+    assert [path.name for path in project.layout.root.glob(".running/*")] in ([], ["lock"])
+
+
+def test_every_step_has_its_rule(finished):
+    rules = set(finished.snakemake("--list-rules").split())
+    assert {step.rule() for step in finished.but(sts={"encoders": ["a"]}).experiment.graph.steps.values()} <= rules
 
 
 def test_every_result_is_there(finished):
@@ -211,9 +273,15 @@ def test_tables_name_what_is_missing_or_stale_and_the_next_run_mends_them(projec
     delete(project, "scores/pos_shared/seed1/xnli.json")
     output = project.but(decoding={"beam": 2}).snakemake("tables")
     assert "missing: results/tiny/scores/pos_shared/seed1/xnli.json" in output
-    assert "stale, made with other settings: results/tiny/scores/baseline/seed1/bleu" in output
-    assert "Stale: baseline, seed 1." in project.layout.table("table02", "md").read_text()
-    assert "name=table02" in jobs(project.snakemake("--dry-run"))["table"]
+    assert re.search(
+        r"stale, as the settings of translate\S+ have changed: results/tiny/scores/baseline/seed1/bleu", output
+    )
+    assert "Stale, and left out: baseline, seed 1." in project.layout.table("comparison", "md").read_text()
+    assert "BLEU" not in project.layout.table("comparison", "csv").read_text()
+    assert "translation" not in {row["task"] for row in project.metrics()}
+    assert not project.layout.table("table02", "csv").exists()
+    assert not project.layout.report.exists()
+    assert {"name=table02", "name=comparison"} <= jobs(project.snakemake("--dry-run"))["table"]
 
 
 def test_misaligned_sides_stop_the_run_and_lose_no_result(project):
@@ -312,12 +380,12 @@ def test_two_plain_files_are_enough(finished, tmp_path):
 
 def test_the_workflows_pages_open(finished, open_page):
     assert open_page(finished.layout.report).locator("h2").first.inner_text() == "Comparison"
-    explorer = open_page(finished.layout.explorer)
+    explorer = open_page(finished.layout.root / "explorer.html")
     explorer.select_option("#view", "de decoder, layer 1")
     assert [canvas.get_attribute("data-points") for canvas in explorer.locator(".sentences [data-points]").all()] == [
         "20"
     ] * 3
-    decodings = json.loads((finished.layout.decodings("baseline") / "decodings_de_layer1.json").read_text())
+    decodings = json.loads((finished.layout.root / "umap/baseline/decodings_de_layer1.json").read_text())
     assert (decodings["type"], list(decodings["content"][0])) == ("UMAP", ["ende", "frde"])
 
 

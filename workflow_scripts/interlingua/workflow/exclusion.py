@@ -22,8 +22,9 @@ class Presence:
     """A run's own folder, which is gone when the run is. Runs with equal settings may do different jobs at once."""
 
     def __init__(self, folder: Path, settings: str) -> None:
-        self.folder, self._settings = folder, settings
-        self._lock = FileLock(folder / "lock", timeout=0, thread_local=False)
+        self.folder, self._settings = folder.absolute(), settings
+        self._experiment = folder.parents[1]
+        self._lock = FileLock(self.folder / "lock", timeout=0, thread_local=False)
         started = f"started at {datetime.now():%Y-%m-%d %H:%M:%S} as `{shlex.join(['snakemake', *sys.argv[1:]])}`"
         self._name = f"process {os.getpid()} on {socket.gethostname()}, {started}"
 
@@ -39,14 +40,18 @@ class Presence:
                         else "has other settings"
                     )
                     raise UserError(
-                        f"another run is working in {self.folder.parents[1]}, and {doing}: {other['name']}. "
+                        f"another run is working in {self._experiment}, and {doing}: {other['name']}. "
                         "Wait for it, stop it, or give this one an `experiment` of its own"
                     )
             if not self._lock.is_locked:
                 self.folder.mkdir(exist_ok=True)
                 self._lock.acquire()
-                atexit.register(shutil.rmtree, self.folder.absolute(), ignore_errors=True)
+                atexit.register(self.leave)
             write_json(self.folder / "run.json", {"name": self._name, "settings": self._settings, "jobs": list(jobs)})
+
+    def leave(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self._lock.release()
 
     def _others(self) -> Iterator[dict[str, Any]]:
         for folder in sorted(self.folder.parent.iterdir()):

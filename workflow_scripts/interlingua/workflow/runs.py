@@ -51,6 +51,8 @@ class Run:
         self._record = inherited or self.layout.runs / f"{self._started:%Y%m%d-%H%M%S}-{os.getpid()}.json"
         self._folder = self.layout.root / ".running" / self._record.stem
         self._asked = Asked(self.config.model_dump(mode="json"), [str(f.absolute()) for f in files], dict(overrides))
+        settings = self.config.model_dump(mode="json", exclude={"compute", "on_code_change"})
+        self.presence = Presence(self._folder, fingerprint(settings))
         self._schedule: Schedule | None = None
         self._handed: dict[str, Step] = {}
 
@@ -65,14 +67,12 @@ class Run:
     def schedule(self, command: Command, executes: bool) -> Schedule:
         """Made once. Only a run that executes its jobs writes anything."""
         if not self._schedule:
-            settings = self.config.model_dump(mode="json", exclude={"compute", "on_code_change"})
-            presence = Presence(self._folder, fingerprint(settings))
             if executes:
-                presence.claim([])
+                self.presence.claim([])
             self._schedule = Schedule(self.config, command)
             _show_causes(self._schedule.causes())
             if executes:
-                presence.claim(self._schedule.jobs)
+                self.presence.claim(self._schedule.jobs)
                 self._remember(self._schedule)
         return self._schedule
 
