@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 .PHONY: demo test lint test-slurm test-fairseq fairseq benchmark
 
 demo: $(INSTALLED)
-	$(BIN)/snakemake --cores all --scheduler greedy --rerun-incomplete --quiet rules --configfile configs/demo.yaml
+	$(BIN)/snakemake --cores all --scheduler greedy --quiet rules --configfile configs/demo.yaml
 	@echo "Open results/demo/report.html"
 
 test: lint

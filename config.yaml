@@ -10,7 +10,8 @@ languages: [en, de, es, fr]
 directions: [] # such as [en-de, de-en]; empty means all
 
 # Two line-aligned files, or one tab-separated file; plain or .gz. A pair without a corpus is
-# derived by joining two others on the pivot language's line.
+# derived by joining two others on the pivot language's line. `check_alignment: false`, here or in a set
+# below, lets files pass whose sides seem out of step.
 corpora:
   - languages: [de, en]
     files: [data/europarl/europarl-v7.de-en.de, data/europarl/europarl-v7.de-en.en]
@@ -22,6 +23,7 @@ pivot: en # the first language, if this one is not among them
 
 # With `files: null`, `held_out` rows (1000 unless given) are taken out of the corpora instead.
 # A test set may list the `languages` that it has. The numbered tables show the first test set.
+# `remove_from_training: false` scores a set without changing the corpus; lines that a model saw are left out.
 valid: {name: newstest2012, files: "data/newstest/newstest2012.{lang}"}
 tests:
   - {name: newstest2013, files: "data/newstest/newstest2013.{lang}"}
@@ -70,7 +72,8 @@ training:
   freeze: none # adaptive, or a code (n-n, n-f, f-n) for each of `directions`
   average: 1 # the model is the mean of so many best checkpoints
   optimizer: adam # muon uses Muon for the layers' matrices, with the first beta as its momentum
-  decay_until: 0 # an update at which the rate has fallen linearly to zero; 0 keeps the inverse square root
+  decay_until: 0 # an update at which the rate has fallen linearly to zero; 0 keeps the inverse square root.
+  # stopping.max_updates must not exceed it
   weight_decay: 0
   clip_norm: 0
 
@@ -93,7 +96,7 @@ definitions:
   rnn: {model: {family: rnn, encoder_layers: 1, decoder_layers: 1}}
 seeds: [1]
 
-# When the model's or the trainer's code has changed under stored trainings: ask, retrain or keep.
+# When other code or other test sets would change a stored training: ask, retrain or keep.
 on_code_change: ask
 
 # Changing these reruns nothing. GPUs, memory and time limits are set in slurm/config.yaml.
@@ -112,7 +115,7 @@ compute:
 evaluations: [bleu, pos, pos_probe, retrieval, xnli, gender, umap] # xnli and gender need English
 # Also sts, mining, online and expansion. `snakemake sts` adds one for as long as its scores are on disk.
 
-decoding: {beam: 5, length_penalty: 1.0}
+decoding: {beam: 5, length_penalty: 1.0} # a beam of at most 1000
 example_line: 1280 # of the first test set, for tables 3, 5 and 7; the thesis's sentence begins this line
 
 xnli:

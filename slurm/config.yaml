@@ -33,6 +33,4 @@ slurm-requeue: true
 retries: 3
 keep-going: true
 show-failed-logs: true
-# After Snakemake itself is killed, the same command must work. Trainings hold their own locks.
-rerun-incomplete: true
-nolock: true
+nolock: true # runs and trainings hold their own locks, which end with their processes

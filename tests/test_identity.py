@@ -87,7 +87,7 @@ def test_scores_from_different_test_data_are_never_compared(pair):
 
 
 def test_a_score_file_that_was_edited_is_not_current(pair):
-    shutil.copy(pair.layout.scores("baseline", 1, "bleu.t"), pair.layout.scores("aligned", 1, "bleu.t"))
+    mend(pair.layout.scores("aligned", 1, "bleu.t"), '"value": 0', '"value": 9')
     pair.run("tables")
     assert {row["variant"] for row in pair.metrics()} == {"baseline"}
 

@@ -20,11 +20,10 @@ def states(project, variant="baseline"):
     return sorted(record["training"]["learning_rate"] for record in records)
 
 
-def interrupted(project, monkeypatch):
-    """After the first validation."""
+def interrupted(project, monkeypatch, at=6):
     real = Trainer.update
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):  # noqa: PT012
-        patch.setattr(Trainer, "update", lambda self, *rest: 1 / (rest[1] - 6) and real(self, *rest))
+        patch.setattr(Trainer, "update", lambda self, *rest: 1 / (rest[1] - at) and real(self, *rest))
         project.run("models")
 
 
@@ -59,6 +58,15 @@ def test_prune_keeps_what_the_config_files_ask_for_now(pair, monkeypatch):
     assert interlingua("prune", "--delete", cwd=pair.folder).returncode == 0
     assert states(pair) == [0.01, 0.02, 0.03]
     assert contents(doomed) == {"notes.txt": b"mine"}
+
+
+def test_prune_keeps_the_furthest_training_while_none_is_published(pair, monkeypatch):
+    for folder in (pair.layout.models, pair.layout.states):
+        shutil.rmtree(folder)
+    interrupted(pair, monkeypatch)
+    interrupted(pair.but(training={"validate_every": 2, "learning_rate": 0.02}), monkeypatch, at=3)
+    prune(pair.layout.root, delete=True)
+    assert states(pair) == [0.01, 0.02]
 
 
 def test_the_users_files_survive_every_rerun(pair):

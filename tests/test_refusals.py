@@ -76,7 +76,7 @@ def test_overfitting_is_no_divergence_and_tongan_is_no_method(tmp_path):
 
 
 def test_a_schedule_that_ends_before_the_training_is_refused_before_any_job(pair):
-    with pytest.raises(UserError, match=r"zero after update 7 .* max_updates is 8"):
+    with pytest.raises(UserError, match=r"zero after update 7 .*max_updates is 8"):
         pair.but(training={"decay_until": 7}).run(dry=True)
     assert pair.but(training={"decay_until": 8}).run(dry=True)
 

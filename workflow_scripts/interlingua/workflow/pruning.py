@@ -12,6 +12,7 @@ from interlingua.experiment import Experiment, load_config, parse_config
 from interlingua.files import read_json, remove, write_json
 from interlingua.layout import Layout
 from interlingua.model.folder import DESCRIPTION, ModelFolder
+from interlingua.training.state import State
 from interlingua.training.steps import Training
 from interlingua.training.stored import Answers, states_in
 from interlingua.workflow.ledger import Ledger
@@ -42,26 +43,32 @@ def configs_of(layout: Layout) -> Iterator[Config]:
     if layout.asked.exists():
         asked = Asked(**read_json(layout.asked))
         yield parse_config(asked.config)
-        if all(Path(file).exists() for file in asked.files):
+        if asked.files and all(Path(file).exists() for file in asked.files):
             yield load_config(*map(Path, asked.files), **asked.overrides)
 
 
 def wanted_states(layout: Layout, configs: Sequence[Config]) -> set[Path]:
-    """Those that a config asks for, and those whose model is published."""
-    wanted, covered, given_up = set(), set(), Answers.read(layout).given_up
+    """Those whose model is published, and those that a config asks for."""
+    published = list(layout.root.glob(f"*/*/seed*/{DESCRIPTION}"))
+    wanted = {
+        finished.parents[2]
+        for finished in layout.states.glob(f"*/seed*/*/finished/*/{DESCRIPTION}")
+        if any(filecmp.cmp(finished, own, shallow=False) for own in published)
+    }
+    for folder in set(layout.states.glob("*/seed*")) - {state.parent for state in wanted}:
+        # With no model yet, the latest run may be a slip. The training that got furthest is all there is.
+        furthest = sorted(states_in(folder), key=lambda one: -State(one.folder).progress().update)
+        wanted |= {one.folder for one in furthest[:1]}
+    covered, given_up = set(), Answers.read(layout).given_up
     for config in configs:
         ledger = Ledger(Experiment(config, layout.root).graph)
         for training in (step for step in ledger.graph.steps.values() if isinstance(step, Training)):
-            covered.add(training.states(layout))
-            for rank, one in enumerate(own for own in stored_for(training, ledger) if not own.published):
-                if rank == 0 or one.name not in given_up:
-                    wanted.add(one.folder)
+            covered.add(folder := training.states(layout))
+            latest = list(filter(training.has_settings_of, states_in(folder)))[:1]
+            same_data = (one for one in stored_for(training, ledger) if one.name not in given_up)
+            wanted |= {one.folder for one in (*latest, *same_data)}
     for folder in set(layout.states.glob("*/seed*")) - covered:  # no config says which of these is meant
         wanted |= {one.folder for one in states_in(folder)[:1]}
-    published = list(layout.root.glob(f"*/*/seed*/{DESCRIPTION}"))
-    for finished in layout.states.glob(f"*/seed*/*/finished/*/{DESCRIPTION}"):
-        if any(filecmp.cmp(finished, own, shallow=False) for own in published):
-            wanted.add(finished.parents[2])
     return wanted
 
 

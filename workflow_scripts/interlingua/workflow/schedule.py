@@ -32,8 +32,8 @@ class Schedule:
         seeds = [int(seed) for name in names for seed in re.findall(r"/seed([1-9]\d*)\b", name)]
         self.experiment = Experiment(with_applications(config, command.targets), further_seeds=seeds)
         self.graph, self.layout = self.experiment.graph, self.experiment.layout
-        wanted = {path for name in names for path in self.files(name)}
-        self.involved = self.graph.behind(sorted(wanted))
+        wanted = list(dict.fromkeys(path for name in names for path in self.files(name)))
+        self.involved = self.graph.behind(wanted)
         self.ledger = Ledger(self.graph, (step.job_name for step in self.involved if self._is_forced(step, command)))
         adopt_prepared_data(self.ledger)
         self.protection = Protection(self.ledger, config.on_code_change)
@@ -62,7 +62,7 @@ class Schedule:
             command.force_all or step.rule() in command.forced or any(self.graph.makers.get(p) is step for p in files)
         )
 
-    def _add_missing(self, wanted: set[Path]) -> None:
+    def _add_missing(self, wanted: list[Path]) -> None:
         """A file that is gone is made again only if a target, or a job that runs, needs it."""
         while True:
             needed, missing = set(wanted), []
