@@ -12,6 +12,7 @@ from interlingua.applications.fitting import _negatives, split_terms
 from interlingua.applications.learners import LEARNERS, fit_learner, score
 from interlingua.applications.solr import or_query, query_terms
 from interlingua.applications.words import Space, Units
+from interlingua.config import Direction
 from interlingua.errors import UserError
 from interlingua.evaluations.expansion import reranker_file
 from interlingua.scores import read_scores
@@ -83,7 +84,10 @@ def test_stored_arrays_score_as_scikit_learn_does(name):
 
 def test_the_map_and_the_learners_share_no_entry():
     lexicons = {"de-en": {f"d{n}": [f"e{n}"] for n in range(200)}, "en-de": {f"e{n}": [f"d{n}"] for n in range(200)}}
-    folds = {fold: {term.text[1:] for term in terms} for fold, terms in split_terms(lexicons).items()}
+    folds = {
+        fold: {term.text[1:] for term in terms}
+        for fold, terms in split_terms({Direction(key): own for key, own in lexicons.items()}).items()
+    }
     assert all(folds.values())
     assert folds["map"].isdisjoint(folds["learn"] | folds["choose"])
 

@@ -73,4 +73,4 @@ def test_a_continued_training_equals_an_unbroken_one(project, tmp_path, variant,
 
 def test_fairseq_refuses_them(project):
     with pytest.raises(UserError, match=r"cannot do model\.family"):
-        project.but(engine="fairseq", variants=["rnn"]).write_settings("train.rnn")
+        project.but(engine="fairseq", variants=["rnn"]).write_settings("train.rnn.seed1")

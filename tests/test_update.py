@@ -156,7 +156,7 @@ def test_a_frozen_side_gets_no_gradient_but_passes_it_on():
 def test_the_adaptive_schedule_frees_the_worst_pairs_and_freezes_each_language_once():
     worst = ({"de", "fr"}, {"en", "es"})
     codes = adaptive_schedule(
-        {f"{a}-{b}": 2.0 if {a, b} in worst else 1.0 for a, b in permutations(("en", "de", "es", "fr"), 2)}
+        {Direction.of(a, b): 2.0 if {a, b} in worst else 1.0 for a, b in permutations(("en", "de", "es", "fr"), 2)}
     )
     assert {d for d, code in codes.items() if code == "n-n"} == {"de-fr", "fr-de", "en-es", "es-en"}
     assert sorted(d[:2] for d, code in codes.items() if code == "f-n") == ["de", "en", "es", "fr"]
