@@ -5,6 +5,7 @@ import random
 import resource
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 import torch
@@ -102,6 +103,15 @@ def test_real_corpora_are_in_step_until_a_line_is_lost(pack):
         assert len(list(in_step(zip(first, second, strict=True), "", ""))) == len(first)
         with pytest.raises(UserError, match=f"from about line {found} "):
             list(in_step(slipped(first, second, at), "", ""))
+
+
+def test_sentences_made_from_templates_are_in_step():
+    """Here each object happens to be as long as the translation of the next one, hundreds of times."""
+    people = [("The judge", "Die Richterin"), ("A nurse", "Ein Pfleger"), ("My aunt", "Meine Tante")]
+    verbs = [("sees", "sieht"), ("likes", "mag"), ("draws", "zeichnet"), ("sells", "verkauft")]
+    things = [("a bag", "eine Handtasche"), ("the old cooker", "den Herd"), ("a lamp", "die Lampe")]
+    pairs = [tuple(map(" ".join, zip(*words, strict=True))) for words in product(people, verbs, things)] * 20
+    assert list(in_step(pairs, "", "")) == pairs
 
 
 def capped(*arguments):

@@ -70,6 +70,12 @@ def find_slip(lengths: np.ndarray, endings: np.ndarray) -> Slip | None:
         # The best of all stretches has more chances to look good by luck than the whole file has.
         for stretch, chances in ((gains[start:end], lines), (gains, 1)):
             bar = math.sqrt(2 * math.log(chances * len(SHIFTS) / FALSE_ALARMS))
-            if stretch.sum() > bar * np.linalg.norm(stretch):
+            if stretch.sum() > bar * np.linalg.norm(stretch) and _holds_without_repeats(stretch, bar):
                 found.append((totals[end] - totals[start], Slip(rows.start + start + 1, rows.start + end, shift)))
     return max(found)[1] if found else None
+
+
+def _holds_without_repeats(gains: np.ndarray, bar: float) -> bool:
+    """Lines made from templates repeat one piece of luck: equal runs of two gains count as one trial."""
+    runs, counts = np.unique(gains[:-1] + 1j * gains[1:], return_counts=True)
+    return bool(gains.sum() > bar * np.linalg.norm(runs.real * counts))
