@@ -88,8 +88,8 @@ def command(step, options=""):
     """Output goes to the rule's log. Its warnings are shown; after a failure, its message or else its last lines."""
     settings = shlex.quote(str(this_run.layout.settings(step.job_pattern()))).replace("{", "{wildcards.")
     job = f"python -m interlingua step {settings} --threads {{threads}} {options} > {{log:q}} 2>&1"
-    cause = "sed -n '/^error: /,$p' {log:q} | head -n 6 | grep . || tail -n 8 {log:q}"
-    return f"{job} && sed -n '/^warning: /p' {{log:q}} >&2 || (({cause}) >&2; exit 1)".replace("((", "( (")
+    cause = "grep -a -m 1 -A 5 '^error: ' {log:q} || tail -n 8 {log:q}"
+    return f"if {job}; then grep -a '^warning: ' {{log:q}} >&2 || true; else ({cause}) >&2; exit 1; fi"
 
 
 ON_DEVICE = "--gpus {params.gpus}"
