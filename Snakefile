@@ -19,11 +19,11 @@ onstart:
 
 
 onsuccess:
-    this_run.end(succeeded=True)
+    this_run.end(succeeded=True, remote=workflow.non_local_exec)
 
 
 onerror:
-    this_run.end(succeeded=False)
+    this_run.end(succeeded=False, remote=workflow.non_local_exec)
 
 
 rule all:

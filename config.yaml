@@ -6,10 +6,10 @@ description: "" # shown at the top of the report
 
 # ---- Data
 
-languages: [en, de, es, fr]
-directions: [] # such as [en-de, de-en]; empty means all
+languages: [en, de, es, fr] # any usual code: zh, zho, zh-Hans, pt_BR, eng_Latn
+directions: [] # such as [en-de, de-en]; empty means all that have a corpus, or can be derived
 
-# Two line-aligned files, or one tab-separated file; plain or .gz. A pair without a corpus is
+# Two line-aligned files, or one with both languages; or `mtdata: ID`. docs/data.md has the formats. A pair without a corpus is
 # derived by joining two others on the pivot language's line. `check_alignment: false`, here or in a set
 # below, lets files pass whose sides seem out of step.
 corpora:
@@ -22,6 +22,8 @@ corpora:
 pivot: en # the first language, if this one is not among them
 
 # With `files: null`, `held_out` rows (1000 unless given) are taken out of the corpora instead.
+# `pairs: all`, or {pair} in `files`, gives each pair sentences of its own.
+# `unseen_rows: N` cuts a test set to N rows that no corpus holds.
 # A test set may list the `languages` that it has. The numbered tables show the first test set.
 # `remove_from_training: false` scores a set without changing the corpus; lines that a model saw are left out.
 valid: {name: newstest2012, files: "data/newstest/newstest2012.{lang}"}
@@ -30,14 +32,21 @@ tests:
 reserve: 0 # further pivot sentences to keep out of training, with their translations
 
 cleaning:
-  max_words: 100
-  max_ratio: 3 # of the longer side's words to the shorter's
+  max_words: 100 # in a script without spaces, estimated from the characters
+  max_ratio: 3 # of the longer side to the shorter, in words and in letters alike
+  drop_copies: true # pairs whose two sides are the same
+  drop_repeats: false # keep only the first of equal pairs
+  max_dropped: 0.5 # the run stops if a corpus would lose more than this share
+  min_derived: 0.1 # a derived pair is trained if it has this share of the larger corpus that it comes from
 
-vocabulary: 32000 # subwords for each language, at most
+# reversible gives every line back as it was, in any script. moses is the thesis's exact method.
+text: auto # reversible, unless a base model or an experiment of release 0.1 has moses
+vocabulary: 32000 # subwords for each language; reversible takes fewer for a small corpus, and more for a large script
+vocabulary_sizes: {} # exact sizes for some languages, such as {zh: 8000}
 joint_vocabulary: 64000 # for all languages together, in `universal` and `rnn`
 
 tagger:
-  package: combined_nocharlm # Stanza's pretrained tagger, for languages without a treebank below
+  package: default_fast # Stanza's pretrained tagger, for languages without a treebank below
   treebanks: [] # {language, train: [CoNLL-U files], test: a CoNLL-U file}: train a small tagger instead
   steps: 600 # of such a training
   shards: 16 # tagging jobs for each language

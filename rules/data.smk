@@ -1,6 +1,6 @@
 # Thesis section 10.3: from downloads to clean bitexts.
 
-from interlingua.corpus.steps import Clean, Fetch, MakeSets, Synthesize
+from interlingua.corpus.steps import Clean, Fetch, FetchMtdata, MakeSets, Synthesize
 
 
 rule fetch:
@@ -19,6 +19,24 @@ rule fetch:
         runtime=120,
     shell:
         command(Fetch)
+
+
+rule fetch_mtdata:
+    """A public corpus, by its mtdata id."""
+    input:
+        waits_for(FetchMtdata),
+    output:
+        stamp(FetchMtdata),
+    log:
+        log_of(FetchMtdata),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=4000,
+        runtime=120,
+    shell:
+        command(FetchMtdata)
 
 
 rule synthesize:

@@ -1,10 +1,10 @@
-# Thesis section 10.3: Moses, truecasing and subwords.
+# Thesis section 10.3: tokens, truecasing and subwords.
 
 from interlingua.text.steps import Binarize, JointVocabulary, Tokenize, Vocabulary
 
 
 rule tokenize:
-    """Moses punctuation normalisation and tokenisation of each distinct sentence."""
+    """Each distinct sentence as tokens: reversibly, or by Moses."""
     input:
         waits_for(Tokenize),
     output:

@@ -93,8 +93,8 @@ def model_folder(prepared, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def pack():
-    if not (PACK / "europarl-days").is_dir():
-        pytest.skip("the data pack is not unpacked in data/")
+    if not all((PACK / name).is_dir() for name in ("europarl-days", "flores")):
+        pytest.skip("the two data packs are not unpacked in data/")
     return PACK
 
 

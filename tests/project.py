@@ -163,7 +163,7 @@ def same_weights(first, second):
 def with_faults(**faults):
     """An environment in which the trainer is slowed or killed; see faults/sitecustomize.py."""
     values = {f"FAULT_{name.upper()}": str(value) for name, value in faults.items()}
-    return {**os.environ, **values, "PYTHONPATH": str(ROOT / "tests/faults")}
+    return {**os.environ, **values, "PYTHONPATH": f"{ROOT}/tests/faults:{ROOT}/workflow_scripts"}
 
 
 def interlingua(*arguments, stdin=b"", cwd=None):

@@ -42,7 +42,10 @@ def test_the_thesis_has_all_its_tables_and_figures():
         ({"tests": [{"name": "t", "remove_from_training": False}]}, "needs `files`"),
         ({"seeds": [0]}, "seeds.0"),
         ({"directions": ["en-it"]}, "en-it must join two of the languages"),
-        ({"languages": ["en", "de", "it"]}, "none holds de-it"),
+        ({"languages": ["en", "de", "it"]}, "none pairs it with another"),
+        ({"languages": ["en", "de", "it"], "directions": ["de-it"]}, "none holds de-it"),
+        ({"languages": ["en", "pt-br"]}, "'pt-br' is no language code such as"),
+        ({"vocabulary_sizes": {"it": 500}}, "'it' is none of the languages"),
         ({"training": {"freeze": ["n-n"]}}, "give one code for each"),
         ({"experiment": "../elsewhere"}, "experiment"),
     ],
@@ -71,7 +74,7 @@ def test_the_baseline_does_not_feel_the_pos_weight():
 
 def test_untrained_encoders_and_decoders_are_not_evaluated():
     plan = Plan(load_config(*CONFIGS, directions=["en-de", "fr-en"]))
-    assert plan.translated("synthetic") == ["en-de", "fr-en", "fr-de"]
+    assert list(plan.translated("synthetic")) == ["en-de", "fr-en", "fr-de"]
 
 
 def test_a_preset_and_the_users_config_files_are_all_kept():

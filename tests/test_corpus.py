@@ -47,6 +47,7 @@ def test_cleaning_counts_what_it_drops_and_derives_the_missing_pair(tmp_path):
     project = Project(
         tmp_path, corpora=corpora, valid={"files": "set.{lang}"}, tests=[{"name": "t", "files": "set.{lang}"}]
     )
+    project = project.but(cleaning={"max_dropped": 1})
     project.step("make_sets")
     project.step("clean")
     counts = json.loads(project.layout.cleaning.read_text())[0]

@@ -16,6 +16,7 @@ import pytest
 from project import Project
 
 from interlingua.corpus.download import download
+from interlingua.corpus.parallel import read_bitext
 from interlingua.errors import UserError
 from interlingua.text.tagger import Tagger
 
@@ -120,6 +121,25 @@ def test_a_member_that_unpacks_to_far_too_much_is_refused(serve, kind):
     assert not Path("a").exists()
 
 
+def test_a_corpus_is_fetched_by_its_mtdata_id(serve, tmp_path, monkeypatch):
+    """mtdata's index is replaced by one with a single entry."""
+    from mtdata.entry import Entry
+    from mtdata.index import Index
+
+    members = {"c.de": b"Ja.\nNein\tdanke.\n", "c.en": b"Yes.\nNo thanks.\n"}
+    name, index = "Own-tiny-1-deu-eng", Index()
+    entry = Entry(name, serve("c.zip", archive("zip", members)), in_paths=list(members), in_ext="txt")
+    index.entries[entry.did] = entry
+    monkeypatch.setattr(Index, "obj", index)
+    project = Project(tmp_path, languages=["en", "de"], variants=["baseline"], evaluations=["bleu"])
+    named = project.but(corpora=[{"languages": ["en", "de"], "mtdata": name}])
+    assert named.run("download") == [f"fetch_mtdata.{name}"]
+    assert list(read_bitext(named.plan.corpora[0])) == [("Yes.", "Ja."), ("No thanks.", "Nein danke.")]
+    assert project.but(corpora=[{"mtdata": name}]).run("download") == []
+    with pytest.raises(UserError, match="mtdata has no corpus 'Own-other-1-deu-eng'"):
+        project.but(corpora=[{"mtdata": "Own-other-1-deu-eng"}]).run("download")
+
+
 def test_a_stanza_package_is_fetched_once_and_then_loads_offline(serve, project):
     """The served package is a tagger trained here, in the layout of Stanza's own."""
     project.step("train_tagger.en")
@@ -129,7 +149,7 @@ def test_a_stanza_package_is_fetched_once_and_then_loads_offline(serve, project)
         "en": {
             "lang_name": "English",
             "pos": {"combined_nocharlm": entry},
-            "packages": {"default": {"pos": "combined_nocharlm"}},
+            "packages": {"default": {"pos": "combined_charlm"}, "default_fast": {"pos": "combined_nocharlm"}},
         }
     }
     base = serve("en/pos/combined_nocharlm.pt", model).removesuffix("/en/pos/combined_nocharlm.pt")
@@ -145,10 +165,11 @@ def test_a_stanza_package_is_fetched_once_and_then_loads_offline(serve, project)
         command = [sys.executable, "-m", "interlingua", "step", settings]
         return subprocess.run(command, env=os.environ | addresses, capture_output=True, text=True)
 
-    fetched = fetch("combined_nocharlm")
+    fetched = fetch("default_fast")
     assert fetched.returncode == 0, fetched.stderr
     sentences = [["The", "cook"], [], ["a", "@-@", "b"]]
-    tags = Tagger("en", Path("data/stanza/en/combined_nocharlm"))(sentences).tolist()
+    tags = Tagger("eng_Latn", Path("data/stanza/en/default_fast"))(sentences).tolist()
     assert len(tags) == 5
     assert tags == Tagger("en", project.layout.tagger("en"))(sentences).tolist()
+    assert len(Tagger("en", Path("data/stanza/en/default_fast"))([["Don", "￭'t", "go"]])) == 3
     assert "no POS package 'combind'" in fetch("combind").stderr

@@ -44,7 +44,8 @@ def test_ctranslate2_decodes_the_model_that_torch_trained(model):
         packing = Packing([np.array([len(written)])], torch.device("cpu"))
         states = german.decode(packing.fill(np.array(written)), packing, memory, source)
         written.append(int((german.output_weight @ states[len(written) - 1]).argmax()))
-    assert model.translate_tokenized(LINES[:1], "en", "de", beam=1) == [model.pipeline("de").subwords.decode(written)]
+    german = model.pipeline("de")
+    assert model.translate(LINES[:1], "en", "de", beam=1) == [german.text(german.subwords.decode(written))]
 
 
 def test_a_translation_that_is_cut_off_pays_for_its_end(model, prepared, monkeypatch):
@@ -154,6 +155,6 @@ def test_a_damaged_folder_is_refused(model_folder, tmp_path, name):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "model.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(UserError, match="format 2 is newer"):
+    (tmp_path / "model.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(UserError, match="format 3 is newer"):
         load(tmp_path)

@@ -139,7 +139,7 @@ def test_a_new_held_out_set_stops_the_run(pair):
 
 def test_data_that_comes_out_differently_trains_nothing_unasked(pair, updates, monkeypatch):
     """As a library's upgrade could bring about, which no fingerprint shows."""
-    monkeypatch.setattr("interlingua.text.truecase.Truecaser.usual", lambda self, word: word.upper())
+    monkeypatch.setattr("interlingua.text.casing.Casing._first_word", lambda self, word: word.upper())
     before = pair.weights()
     with pytest.raises(UserError, match="its prepared data has come out differently"):
         pair.run("models", forced=["binarize"])

@@ -48,8 +48,9 @@ class Subject:
         tags = self.tag and np.array([self.tag(word) for words in sentences for word in words])
         return sentences, Encoding(self.embed(lines, lang), states, tags)
 
-    def translate_tokenized(self, lines, source, target, **options):
-        return list(map(self.translation, lines))
+    def translate_both(self, lines, source, target, **options):
+        tokens = list(map(self.translation, lines))
+        return self.detokenized(tokens, target), tokens
 
     def tokenized(self, lines, lang):
         return [line.replace(".", " .") for line in lines]

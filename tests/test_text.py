@@ -12,7 +12,8 @@ from interlingua.files import read_lines, squeeze
 from interlingua.symbols import EOS, NO_TAG, UNK
 from interlingua.text.arrays import spread_tags
 from interlingua.text.moses import Moses
-from interlingua.text.pipeline import Pipeline
+from interlingua.text.pipeline import MosesPipeline
+from interlingua.text.subwords import Subwords
 from interlingua.text.train_tagger import retokenize
 from interlingua.text.truecase import detruecase, learn_truecaser
 
@@ -23,7 +24,7 @@ texts = st.text(st.characters(exclude_categories=["Cs", "Cn"]), max_size=40) | s
 
 @pytest.fixture(scope="module")
 def english(prepared):
-    return Pipeline(prepared.layout.subwords("en").parent, "en")
+    return MosesPipeline(Subwords(prepared.layout.subwords("en").read_bytes()), ["the"], "en")
 
 
 @given(texts)
@@ -33,7 +34,9 @@ def test_subwords_lose_nothing_and_know_their_words(english, text):
     assert english.subwords.decode(ids[:-1]) == tokens
     assert ids[-1] == EOS
     assert all(piece > UNK for piece in ids[:-1])
-    assert english.subwords.starts_word[ids].sum() == len(tokens.split()) == len(english.moses.tokenize(text).split())
+    assert (
+        english.subwords.starts_word[ids].sum() == len(tokens.split()) == len(english.tokenizer.tokenize(text).split())
+    )
 
 
 @pytest.mark.parametrize("text", ["foo@@ bar", "▁x a▁b", "</s>", "&amp;", "a|b", "🙂", "a @-@ b"])

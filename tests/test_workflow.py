@@ -164,7 +164,7 @@ def test_changed_training_code_waits_for_the_users_choice(project):
 
 def test_changed_preparation_waits_too_and_keep_keeps_the_data(project):
     before = contents(project.layout.root, "arrays/**/*")
-    edit(project, "text/subwords.py", "character_coverage=0.9999", "character_coverage=0.98")
+    edit(project, "text/subwords.py", "LEAST_COVERAGE = 0.9999,", "LEAST_COVERAGE = 0.98,")
     for target in ("all", "arrays"):
         stopped = project.snakemake(target, check=False)
         assert "the code that prepares their data has changed, first in `vocabulary`" in stopped

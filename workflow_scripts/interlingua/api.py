@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from interlingua.applications.vectors import cosines
-from interlingua.config import Compute, OnlineRecipe, validate
+from interlingua.config import Compute, OnlineRecipe, find_language, validate
 from interlingua.config.experiment import MAX_BEAM
 from interlingua.corpus.bucc import MAX_LINES
 from interlingua.corpus.lexicon import read_lexicon
@@ -23,8 +23,8 @@ from interlingua.inference.sentences import split_long
 from interlingua.job import Job
 from interlingua.model.folder import ModelFolder
 from interlingua.symbols import UPOS
-from interlingua.text.moses import plain
-from interlingua.text.pipeline import Pipeline
+from interlingua.text.pipeline import Pipeline, open_pipeline
+from interlingua.text.tokenizers import plain
 
 if TYPE_CHECKING:
     from interlingua.applications.expansion import Expander, Neighbour, Translation
@@ -46,7 +46,7 @@ class Model:
         self.folder = ModelFolder(Path(folder))
         self.folder.verify()
         self._device, self._threads = device, threads
-        self._pipelines = cache(lambda lang: Pipeline(self.folder.path, lang))
+        self._pipelines = cache(lambda lang: open_pipeline(self.folder.path, lang))
         self._encoders = cache(self._load_encoder)
         self._translators = cache(self._load_translator)
         self._expanders = cache(self._load_expander)
@@ -60,22 +60,50 @@ class Model:
         self, lines: Iterable[str], source: str, target: str, *, beam: int = 5, length_penalty: float = 1.0
     ) -> list[str]:
         """One line for each line. A blank line stays blank."""
-        tokenized = self.translate_tokenized(lines, source, target, beam=beam, length_penalty=length_penalty)
-        return _each_once(self.pipeline(target).text, tokenized)
+        return [text for text, _ in self._translate(lines, source, target, beam, length_penalty)]
 
     def translate_tokenized(
         self, lines: Iterable[str], source: str, target: str, *, beam: int = 5, length_penalty: float = 1.0
     ) -> list[str]:
-        """Raw lines in; the decoder's own tokenised, truecased text out."""
+        """Raw lines in; their translations out, tokenised and truecased as the thesis scored them."""
+        return self.translate_both(lines, source, target, beam=beam, length_penalty=length_penalty)[1]
+
+    def translate_both(
+        self, lines: Iterable[str], source: str, target: str, *, beam: int = 5, length_penalty: float = 1.0
+    ) -> tuple[list[str], list[str]]:
+        """What `translate` and `translate_tokenized` give, from one search."""
+        found, writer = self._translate(lines, source, target, beam, length_penalty), self.pipeline(target)
+        return [text for text, _ in found], [writer.thesis_tokens(*own) for own in found]
+
+    def _translate(
+        self, lines: Iterable[str], source: str, target: str, beam: int, length_penalty: float
+    ) -> list[tuple[str, list[str]]]:
+        """Each line's translation, and the decoder's tokens for each of its sentences."""
         if not 1 <= beam <= MAX_BEAM:
             raise UserError(f"the beam must be between 1 and {MAX_BEAM}, not {beam}")
         source, target = self._trained(source, "encoder"), self._trained(target, "decoder")
-        reader, writer = self.pipeline(source), self.pipeline(target)
-        texts = list(_lines(lines))
-        parts = {line: list(split_long(reader.tokens(line), reader.subwords)) for line in dict.fromkeys(texts)}
+        reader, writer, texts = self.pipeline(source), self.pipeline(target), list(_lines(lines))
+        sentences = {line: reader.sentences(line) for line in dict.fromkeys(texts)}
+        parts = {own.tokens: list(split_long(own.tokens, reader.subwords)) for own in chain(*sentences.values())}
         found = iter(self._translators(source, target).search([*chain(*parts.values())], beam, length_penalty))
-        written = {line: writer.subwords.decode([*chain(*islice(found, len(own)))]) for line, own in parts.items()}
-        return [written[line] for line in texts]
+        decoded = {tokens: writer.subwords.decode([*chain(*islice(found, len(own)))]) for tokens, own in parts.items()}
+        translations = {}
+        for line, own in sentences.items():
+            written = [decoded[sentence.tokens] for sentence in own]
+            translations[line] = writer.line(own, written), written
+        return [translations[line] for line in texts]
+
+    def tokenize(self, lines: Iterable[str], lang: str) -> list[list[str]]:
+        """Each line's subwords."""
+        pipeline = self.pipeline(lang)
+        return [
+            pipeline.subwords.pieces(pipeline.subwords.encode(pipeline.tokens(line))[:-1]) for line in _lines(lines)
+        ]
+
+    def detokenize(self, subwords: Iterable[Sequence[str]], lang: str) -> list[str]:
+        """The lines again."""
+        pipeline = self.pipeline(lang)
+        return [pipeline.text(pipeline.subwords.decode(pipeline.subwords.ids_of([*_lines(own)]))) for own in subwords]
 
     def embed(self, lines: Iterable[str], lang: str) -> np.ndarray:
         """[lines, width] in float32: each line's mean encoder state. A blank line gives zeros."""
@@ -87,9 +115,17 @@ class Model:
         """Each line's words, with their states and tags and the sentence vectors."""
         lang = self._trained(lang, "encoder")
         pipeline = self.pipeline(lang)
-        tokens = _each_once(pipeline.moses.tokenize, _lines(lines))
-        ids = _each_once(lambda line: pipeline.subwords.encode(pipeline.truecase(line)), tokens)
-        return [plain(line.split()) for line in tokens], self._encoders(lang)(ids, pipeline.subwords.starts_word)
+
+        def read(line: str) -> tuple[list[str], list[int]]:
+            words, tokens = plain(pipeline.tokenizer.tokenize(line).split()), pipeline.source_tokens(line)
+            # Folding can remove a word that is invisible, and each word needs its state.
+            return words, pipeline.subwords.encode(
+                tokens if len(tokens.split()) == len(words) else pipeline.tokens(line)
+            )
+
+        found = _each_once(read, _lines(lines))
+        ids = [own for _, own in found]
+        return [list(words) for words, _ in found], self._encoders(lang)(ids, pipeline.subwords.starts_word)
 
     def tag(self, lines: Iterable[str], lang: str) -> list[list[tuple[str, str]]]:
         """Each line's (word, UPOS) pairs, from the model's own head."""
@@ -112,7 +148,8 @@ class Model:
         sentences, targets = self.ids(lines, lang), []
         for name, texts in translations.items():
             target = self._trained(name, "decoder")
-            if len(ids := self.ids(texts, target)) != len(sentences):
+            writer = self.pipeline(target)
+            if len(ids := [writer.subwords.encode(writer.tokens(text)) for text in texts]) != len(sentences):
                 raise UserError(f"{len(ids)} '{name}' translations for {len(sentences)} lines")
             targets.append(Target(self._encoders(target).language, self.folder.starts[target], ids))
         layers = decoder_layers(self.encoder(lang).language, sentences, targets)
@@ -137,7 +174,7 @@ class Model:
         places, vectors = [], []
         for lines, lang in zip((first, second), langs, strict=True):
             distinct: dict[str, int] = {}
-            normalise = self.pipeline(lang).moses.normalise
+            normalise = self.pipeline(lang).tokenizer.normalise
             for index, line in enumerate(_lines(lines)):
                 if index == MAX_LINES:
                     raise UserError(f"over {MAX_LINES:,} '{lang}' lines, which is the limit of mining; split them")
@@ -233,9 +270,9 @@ class Model:
         return self._pipelines(self._known(lang))
 
     def _known(self, lang: str) -> str:
-        if lang.lower() not in self.languages:
+        if not (found := find_language(lang, self.languages)):
             raise UserError(f"{self.folder.path} has no language '{lang}'; it has {', '.join(self.languages)}")
-        return lang.lower()
+        return found
 
     def _trained(self, lang: str, part: str) -> str:
         lang = self._known(lang)

@@ -1,6 +1,6 @@
 """A whole experiment: its config with every evaluation's section, all its steps, and what each target asks for."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -59,7 +59,7 @@ def with_applications(config: Config, targets: Collection[str]) -> Config:
     joining = [
         name
         for name, own in evaluation_types().items()
-        if own.needs and (name in targets or any(root.glob(f"scores/*/seed*/{name}.json")))
+        if own.is_application and (name in targets or any(root.glob(f"scores/*/seed*/{name}.json")))
     ]
     return config.model_copy(update={"evaluations": list(dict.fromkeys([*config.evaluations, *joining]))})
 
@@ -91,6 +91,11 @@ class Experiment:
         self._report = report_steps(self.plan, self._contents(), self._tagger_scores())
         self.graph.add(self._report)
 
+    def not_run(self, names: Iterable[str]) -> list[str]:
+        """Why those of these evaluations that have nothing to measure do not run."""
+        found = ((name, self.evaluations[name].why_not()) for name in names if name in self.evaluations)
+        return [f"{name} does not run: {why}." for name, why in found if why]
+
     def _contents(self) -> Contents:
         scores: dict[str, dict[str, None]] = {variant: {} for variant in self.config.variants}
         for evaluation in self.asked:
@@ -103,6 +108,7 @@ class Experiment:
             figures=[item for own in self.asked for item in own.figures()],
             measures=[measure for own in self.asked for measure in own.measures()],
             links={title: path for own in self.asked for title, path in own.pages().items()},
+            not_run=self.not_run(self.config.evaluations),
             other_jobs=[step.job_name for own in self.asked for step in own.steps if step.is_shown],
         )
 
@@ -140,7 +146,7 @@ class Experiment:
                 pages = (layout.root / path for own in self.asked for path in own.pages().values())
                 return [layout.report, *pages, layout.metrics, *self._made_by(Table)]
         evaluation = self.evaluations[name]
-        if not evaluation.needs:
+        if not evaluation.is_application:
             return evaluation.results(layout)
         if not evaluation.steps:
             raise UserError(f"{name}: nothing to run; the config's `{name}` section needs {evaluation.needs}")

@@ -1,7 +1,6 @@
 """Reading text line by line, and writing files that are either whole or absent."""
 
 import codecs
-import gzip
 import hashlib
 import json
 import os
@@ -9,10 +8,8 @@ import shutil
 import sys
 import unicodedata
 import uuid
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BufferedReader
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,13 +19,14 @@ from interlingua.errors import UserError
 T = TypeVar("T")
 
 MAX_LINE_CHARACTERS = 100_000
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 BLOCK_BYTES = 2**16
 # Text packs to about a third. A file that is all repeats could fill the memory or the disk.
 MAX_PACKING_RATIO, FREELY_UNPACKED_BYTES = 200, 10_000_000
 
 
 def read_lines(path: Path | None, most: int | None = None) -> Iterator[str]:
-    """Lines of a UTF-8 file (gzipped if it ends in .gz) or of stdin. Only LF ends a line."""
+    """Lines of a UTF-8 file (compressed if its name says so) or of stdin. Only LF ends a line."""
     return chain.from_iterable(_blocks_of_lines(path, most))
 
 
@@ -60,22 +58,30 @@ def _blocks_of_lines(path: Path | None, most: int | None) -> Iterator[list[str]]
 
 
 def _decoded(path: Path | None) -> Iterator[str]:
-    """In pieces as they arrive, so that a typed line is not held back."""
     try:
-        with open(path or os.dup(sys.stdin.fileno()), "rb") as file:  # noqa: PTH123
-            yield from codecs.iterdecode(_unpacked(file, path), "utf-8-sig")
+        yield from codecs.iterdecode(read_blocks(path), "utf-8-sig")
     except UnicodeDecodeError as error:
         raise UserError(f"{_shown(path)}: not UTF-8 text ({error.reason}); save the file as UTF-8") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise UserError(f"{_shown(path)}: damaged gzip file ({error})") from None
 
 
-def _unpacked(file: BufferedReader, path: Path | None) -> Iterator[bytes]:
-    stream = gzip.GzipFile(fileobj=file) if path and path.suffix == ".gz" else file
-    while block := stream.read1(BLOCK_BYTES):
-        if stream is not file:
-            check_unpacked_size(str(path), stream.tell(), file.tell())
-        yield block
+def read_blocks(path: Path | None) -> Iterator[bytes]:
+    """Unpacked, and as they arrive, so that a typed line is not held back."""
+    with open(path or os.dup(sys.stdin.fileno()), "rb") as file:  # noqa: PTH123
+        if not path or path.suffix not in COMPRESSED:
+            yield from iter(lambda: file.read1(BLOCK_BYTES), b"")
+            return
+        from xopen import xopen
+
+        unpacked = 0
+        try:
+            with xopen(file, "rb", threads=0, format=path.suffix[1:]) as stream:
+                for block in iter(lambda: stream.read(BLOCK_BYTES), b""):
+                    check_unpacked_size(str(path), unpacked := unpacked + len(block), file.tell())
+                    yield block
+        except UserError:
+            raise
+        except Exception as error:  # each format's library has errors of its own
+            raise UserError(f"{path}: damaged {path.suffix} file ({error})") from None
 
 
 def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:

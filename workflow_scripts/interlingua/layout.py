@@ -47,6 +47,9 @@ class Layout:
     def references(self, dataset: str, lang: str) -> Path:
         return self.root / "corpus" / "sets" / f"{dataset}.{lang}"
 
+    def more_references(self, dataset: str, lang: str) -> Path:
+        return self.root / "corpus" / "sets" / f"{dataset}.{lang}.more.json"
+
     @property
     def reserve(self) -> Path:
         return self.root / "corpus" / "reserve.tsv"

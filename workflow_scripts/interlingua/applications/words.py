@@ -11,6 +11,7 @@ import numpy as np
 
 from interlingua.applications.vectors import unit
 from interlingua.symbols import EOS
+from interlingua.text.reversible import JOINER
 
 if TYPE_CHECKING:
     from interlingua.inference.encode import Encoder
@@ -64,7 +65,7 @@ class Units:
 
 def encode_units(pipeline: Pipeline, encoder: Encoder) -> Units:
     """A unit's vector is what the encoder makes of it alone, less the language's mean."""
-    words = [form for form in pipeline.truecase.forms if form[0].isalpha()][:MOST_WORDS]
+    words = [form for form in pipeline.truecase.forms if form[0].isalpha() and JOINER not in form][:MOST_WORDS]
     units = {word.lower(): (word, pipeline.subwords.encode(word)) for word in words}
     for piece in sorted({piece for _, ids in units.values() for piece in ids}):
         if len(text := pipeline.subwords.decode([piece])) >= SHORTEST_PART:

@@ -28,7 +28,7 @@ def similarity(
     from interlingua.corpus.sts import read_pairs
 
     loaded = load(model, threads=threads)
-    for pairs in blocks(lambda path: read_pairs(path, [lang.lower() for lang in langs]), file):
+    for pairs in blocks(lambda path: read_pairs(path, langs), file):
         cosines = loaded.similarity([first for first, _ in pairs], [second for _, second in pairs], langs)
         print_lines(f"{cosine:.4f}" if all(pair) else "" for pair, cosine in zip(pairs, cosines, strict=True))
 
@@ -70,7 +70,7 @@ def online(
     from interlingua.job import log_to_stderr
 
     log_to_stderr()
-    files = linked_files(pattern, [lang.lower() for lang in langs])
+    files = linked_files(pattern, [lang.lower() if lang.isupper() else lang for lang in langs])
     documents = ((read_lines(Path(first)), read_lines(Path(second))) for first, second in files)
     loaded = load(model, device=device, threads=threads)
     loaded.train_online(documents, langs, output, epochs=epochs, learning_rate=learning_rate)

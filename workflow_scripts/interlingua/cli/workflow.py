@@ -21,11 +21,13 @@ def run(
 
 @app.command()
 def init(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE [FILE]", help="Two line-aligned files, or one TSV.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="For each corpus two line-aligned files, or one with both.")
+    ],
     langs: Annotated[tuple[str, str] | None, typer.Option(help="Default: from names such as corpus.ca.")] = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="The config to write.")] = Path("experiment.yaml"),
 ) -> None:
-    """Write a commented config for your own corpus."""
+    """Write a commented config for your own corpora."""
     from interlingua.workflow.starter import write_starter
 
     typer.echo(write_starter(files, langs, output), err=True)

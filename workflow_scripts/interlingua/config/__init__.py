@@ -2,7 +2,7 @@
 
 from interlingua.config.data import Cleaning, Corpus, Dataset, Download, PerLanguage, Tagger, Treebank
 from interlingua.config.experiment import Config, Decoding
-from interlingua.config.languages import Direction, Lang, Pair, languages_of, pairs_of
+from interlingua.config.languages import Direction, Lang, Pair, find_language, languages_of, pairs_of, primary
 from interlingua.config.model import Architecture
 from interlingua.config.section import Fraction, Name, Section, merge, require, validate
 from interlingua.config.training import Compute, OnlineRecipe, Recipe, Stopping, Variant
@@ -10,5 +10,6 @@ from interlingua.config.training import Compute, OnlineRecipe, Recipe, Stopping,
 __all__ = [
     "Architecture", "Cleaning", "Compute", "Config", "Corpus", "Dataset", "Decoding", "Direction", "Download",
     "Fraction", "Lang", "Name", "OnlineRecipe", "Pair", "PerLanguage", "Recipe", "Section", "Stopping", "Tagger",
-    "Treebank", "Variant", "languages_of", "merge", "pairs_of", "require", "validate",
+    "Treebank", "Variant", "find_language", "languages_of", "merge", "pairs_of", "primary", "require",
+    "validate",
 ]  # fmt: skip

@@ -1,14 +1,21 @@
 """Where the text comes from, and how it is cleaned and tagged."""
 
-from pathlib import Path
-from typing import Annotated, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, StringConstraints, model_validator
 
-from interlingua.config.languages import Lang
+from interlingua.config.languages import Direction, Lang, find_language
 from interlingua.config.section import Name, Section, require
 
 PerLanguage = Annotated[str, StringConstraints(pattern=r"\{lang\}")]
+# group-name-version-language-language
+MtdataId = Annotated[str, StringConstraints(pattern=r"^(\w[\w.+]*-){4}\w+$")]
+
+
+def mtdata_files(name: str) -> dict[str, str]:
+    """Where its two sides go, by the codes that the id ends in."""
+    return {code: f"data/mtdata/{name}.{code}" for code in name.split("-")[3:]}
 
 
 class Download(Section):
@@ -19,35 +26,50 @@ class Download(Section):
 
 class Corpus(Section):
     languages: tuple[Lang, Lang]
-    files: Annotated[list[str], Field(min_length=1, max_length=2)]  # one TSV, or a file for each side
+    files: Annotated[list[str], Field(min_length=1, max_length=2)]  # a file for each side, or one with both
+    mtdata: MtdataId | None = None
     check_alignment: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_mtdata(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping) or len(files := mtdata_files(str(values.get("mtdata")))) != 2:
+            return values
+        languages = values.get("languages", list(files))
+        sides = [files.get(find_language("no" if lang is False else str(lang), files) or "") for lang in languages]
+        require(all(sides), f"{values['mtdata']} does not hold the languages {languages}")
+        require(values.get("files", sides) == sides, "give `files` or `mtdata`, not both")
+        return {**values, "languages": languages, "files": sides}
 
 
 class Dataset(Section):
     name: Name
-    files: PerLanguage | None = None
+    # A pattern with {lang}; one file with all languages; or each language's file, or its several references.
+    files: str | dict[Lang, str | Annotated[list[str], Field(min_length=1)]] | None = None
+    mtdata: MtdataId | None = None
     held_out: PositiveInt = 1000  # rows, when there are no files
     languages: list[Lang] = Field(default_factory=list)
+    pairs: list[Direction] | Literal["all"] = Field(default_factory=list)  # each gets sentences of its own
+    unseen_rows: PositiveInt | None = None
     remove_from_training: bool = True
     check_alignment: bool = True
 
     @model_validator(mode="after")
-    def _held_out_rows_are_removed(self) -> Self:
-        require(self.remove_from_training or bool(self.files), "remove_from_training: false needs `files`")
+    def _keys_fit(self) -> Self:
+        given, by_pair = bool(self.files or self.mtdata), isinstance(self.files, str) and "{pair}" in self.files
+        require(self.remove_from_training or given, "remove_from_training: false needs `files`")
+        require(not self.unseen_rows or given, "unseen_rows needs `files`")
+        require(not (self.pairs and given) or by_pair, "with `pairs`, the name in `files` needs {pair}")
         return self
-
-    def file(self, lang: str) -> str:
-        assert self.files
-        return self.files.replace("{lang}", lang)
-
-    @property
-    def paths(self) -> list[Path]:
-        return [Path(self.file(lang)) for lang in self.languages] if self.files else []
 
 
 class Cleaning(Section):
     max_words: PositiveInt
     max_ratio: Annotated[float, Field(ge=1)]
+    drop_copies: bool = True
+    drop_repeats: bool = False
+    max_dropped: Annotated[float, Field(ge=0, le=1)] = 0.5
+    min_derived: Annotated[float, Field(ge=0, le=1)] = 0.1
 
 
 class Treebank(Section):

@@ -1,12 +1,19 @@
 """The config of a whole experiment. Each evaluation adds a section of its own."""
 
-from itertools import permutations
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from interlingua.config.data import Cleaning, Corpus, Dataset, Download, Tagger
-from interlingua.config.languages import Direction, Lang
+from interlingua.config.languages import Direction, Lang, find_language
 from interlingua.config.model import Architecture
 from interlingua.config.section import Name, Section, merge, require, validate
 from interlingua.config.training import Compute, Recipe, Stopping, Variant
@@ -30,7 +37,9 @@ class Config(Section):
     tests: Annotated[list[Dataset], Field(min_length=1)]
     reserve: NonNegativeInt
     cleaning: Cleaning
+    text: Literal["auto", "reversible", "moses"] = "auto"
     vocabulary: Annotated[int, Field(ge=300)]
+    vocabulary_sizes: dict[Lang, Annotated[int, Field(ge=300)]] = Field(default_factory=dict)
     joint_vocabulary: Annotated[int, Field(ge=300)]
     tagger: Tagger
     engine: Literal["torch", "fairseq"]
@@ -49,6 +58,26 @@ class Config(Section):
     downloads: list[Download]
     rows: dict[str, PositiveInt | None]
 
+    @field_validator("directions", "pivot", "corpora", "vocabulary_sizes", "tagger")
+    @classmethod
+    def _spelt_as_in_languages(cls, value: Any, info: ValidationInfo) -> Any:
+        """`deu` in a corpus is the `de` of `languages`. Results are named by the latter."""
+
+        def own(code: str) -> str:
+            return find_language(code, info.data.get("languages", []), exactly=info.field_name == "corpora") or code
+
+        match info.field_name:
+            case "directions":
+                return [Direction.of(*map(own, direction.languages)) for direction in value]
+            case "corpora":
+                return [one.model_copy(update={"languages": tuple(map(own, one.languages))}) for one in value]
+            case "vocabulary_sizes":
+                return {own(code): size for code, size in value.items()}
+            case "tagger":
+                treebanks = [one.model_copy(update={"language": own(one.language)}) for one in value.treebanks]
+                return value.model_copy(update={"treebanks": treebanks})
+        return own(value)
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         for direction in self.directions:
@@ -57,7 +86,10 @@ class Config(Section):
             require(known, f"directions: {direction} must join two of the languages {self.languages}")
         for corpus in self.corpora:
             require(len(set(corpus.languages)) == 2, f"corpora: {corpus.files[0]} needs two different languages")
-        require(self.valid.remove_from_training, "valid: remove_from_training is for test sets alone")
+        for_tests = not self.valid.remove_from_training or self.valid.unseen_rows
+        require(not for_tests, "valid: remove_from_training and unseen_rows are for test sets alone")
+        for lang in self.vocabulary_sizes:
+            require(lang in self.languages, f"vocabulary_sizes: '{lang}' is none of the languages {self.languages}")
         names = ["valid", *(test.name for test in self.tests)]
         require(len(set(names)) == len(names), "tests: each needs a name of its own, other than 'valid'")
         for name in self.variants:
@@ -68,10 +100,6 @@ class Config(Section):
                 matches = len(freeze) == len(self.directions)
                 require(matches, f"training.freeze of {name}: list `directions`, and give one code for each")
         return self
-
-    @property
-    def trained_directions(self) -> list[Direction]:
-        return self.directions or [Direction.of(*ends) for ends in permutations(self.languages, 2)]
 
     def variant(self, name: str) -> Variant:
         """A variant's settings, with those that it cannot feel put back to their defaults."""

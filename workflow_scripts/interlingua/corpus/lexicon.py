@@ -10,6 +10,7 @@ Lexicon = dict[str, list[str]]  # a term in lower case -> its translations, in t
 
 
 def read_lexicon(path: Path, source: str, target: str) -> Lexicon:
+    source, target = source.lower(), target.lower()
     headers = {(source, target), ("source", "target"), ("src", "tgt"), ("src", "trg")}
     lexicon: Lexicon = {}
     for number, cells in read_rows(path):

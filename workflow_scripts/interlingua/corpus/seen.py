@@ -1,5 +1,6 @@
 """Which sentences a model has learnt from, as 64-bit digests that travel in its folder."""
 
+import string
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -10,17 +11,21 @@ import numpy as np
 import regex
 from safetensors.numpy import load_file, save
 
+from interlingua.config import find_language
+from interlingua.corpus.bitexts import valid_count
 from interlingua.files import read_json, read_lines, sha256
 from interlingua.layout import VALID, Layout
 from interlingua.model.folder import SEEN, ModelFolder
 
 # Marks stay: in many scripts they are the vowels.
 _NOT_PART_OF_A_WORD = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+_ASCII_PUNCTUATION = f" {string.punctuation}".encode()
 
 
 def overlap_key(sentence: str) -> str:
     """Sentences that differ only in case, spacing or punctuation count as the same one."""
-    return _NOT_PART_OF_A_WORD.sub("", sentence).casefold() or sentence.strip()
+    letters = sentence.encode().translate(None, _ASCII_PUNCTUATION).decode()  # far quicker, and mostly enough
+    return (letters if letters.isalnum() else _NOT_PART_OF_A_WORD.sub("", letters)).casefold() or sentence.strip()
 
 
 def _digests(sentences: Iterable[str]) -> np.ndarray:
@@ -44,8 +49,12 @@ class Seen:
         return Seen(self.digests | other.digests | both, self.complete and other.complete)
 
     def trained_on(self, sentences: Iterable[str], lang: str) -> np.ndarray:
-        wanted, known = _digests(sentences), self.digests.get(lang, np.empty(0, "<u8"))
+        wanted, known = _digests(sentences), self.digests.get(self._key(lang), np.empty(0, "<u8"))
         return np.searchsorted(known, wanted, "right") > np.searchsorted(known, wanted)
+
+    def _key(self, lang: str) -> str:
+        code, dot, part = lang.partition(".")
+        return (find_language(code, (key for key in self.digests if "." not in key)) or code) + dot + part
 
     def among(self, sentences: Iterable[str], lang: str) -> set[str]:
         """Those that are training or validation sentences."""
@@ -59,9 +68,9 @@ class Seen:
 
 def seen_in_corpus(layout: Layout, languages: Iterable[str], base_model: Path | None = None) -> Seen:
     """By an experiment's models: its clean corpus, and all that its base model saw."""
-    valid_rows = int(np.load(layout.pairs)["valid_rows"])
     parts = {}
     for lang in languages:
+        valid_rows = valid_count(layout, lang)
         parts[f"{lang}.{VALID}"] = islice(read_lines(layout.sentences(lang)), valid_rows)
         parts[lang] = islice(read_lines(layout.sentences(lang)), valid_rows, None)
     return Seen.of(parts) | seen_by(base_model)

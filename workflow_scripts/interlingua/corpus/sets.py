@@ -2,94 +2,102 @@
 
 import hashlib
 import logging
-from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import cache
+from itertools import islice, zip_longest
 from pathlib import Path
 
-from interlingua.config import Corpus, Dataset
-from interlingua.corpus.alignment import in_step
-from interlingua.corpus.parallel import read_aligned, read_bitext
+from interlingua.config import Corpus
+from interlingua.corpus.parallel import read_bitext
 from interlingua.corpus.seen import overlap_key, seen_by
+from interlingua.corpus.set_files import Versions, read_part
+from interlingua.corpus.steps import MakeSets
 from interlingua.errors import UserError
-from interlingua.files import read_lines, write_lines
-from interlingua.layout import VALID, Layout
+from interlingua.files import read_lines, write_json, write_lines
+from interlingua.layout import Layout
+from interlingua.workflow.parts import Part
 
 log = logging.getLogger(__name__)
 
-MAX_TEST_LINES = 250_000  # a thousand resamples of them are held in memory
 Translations = dict[str, str]  # language -> sentence
+Taken = set[tuple[str, str]]  # a language and an overlap key
+LARGEST_SHARE = 10  # a pair gives at most one sentence in so many to a set of its own
 
 
-def make_sets(
-    layout: Layout,
-    valid: Dataset,
-    tests: list[Dataset],
-    reserve: int,
-    corpora: list[Corpus],
-    pivot: str,
-    base_model: Path | None,
-) -> None:
-    """Write each dataset's references, and the pivot sentences kept back with their translations."""
-    datasets = [valid, *tests]
-    candidates = _translations(corpora, pivot) if reserve or not all(own.files for own in datasets) else []
-    taken: set[tuple[str, str]] = set()
-    sets = {dataset.name: _read(dataset) for dataset in datasets if dataset.files}
-    held_out = [dataset for dataset in datasets if not dataset.files]
-    if base_model and (unseen_tests := [dataset for dataset in held_out if dataset is not valid]):
-        # Such rows are scarce, so the test sets choose before the validation set does.
-        unseen = _new_to(base_model, candidates)
-        sets |= {test.name: _hold_out_unseen(test, unseen, taken, base_model) for test in unseen_tests}
-    sets |= {own.name: _hold_out(own, candidates, taken, pivot) for own in held_out if own.name not in sets}
-    kept_back = list(islice(_distinct(candidates, [pivot], taken), reserve))
-    for dataset in datasets:
-        for lang in dataset.languages:
-            write_lines(layout.references(dataset.name, lang), (row[lang] for row in sets[dataset.name]))
+def make_sets(step: MakeSets, layout: Layout) -> None:
+    """Write each part's references, and the pivot sentences kept back with their translations."""
+
+    @cache
+    def candidates(pair: frozenset[str] = frozenset()) -> list[Translations]:
+        direct = [corpus for corpus in step.corpora if set(corpus.languages) == pair]
+        return _translations(direct, direct[0].languages[0]) if direct else _translations(step.corpora, step.pivot)
+
+    parts, taken = [*step.valid, *step.tests], Taken()
+    sets = {part.name: _unseen_rows(read_part(part), part, step) for part in parts if part.files}
+    # Rows that a base model has not seen are scarce, so there the test sets choose before the validation set does.
+    for part in [*step.tests, *step.valid] if step.base_model else parts:
+        if not part.files:
+            pool = candidates(frozenset(part.languages)) if part.of_one_pair else candidates()
+            base_model = step.base_model if part in step.tests else None
+            rows = _hold_out(part, pool, taken, base_model)
+            sets[part.name] = [{lang: [text] for lang, text in row.items()} for row in rows]
+    kept_back = list(islice(_distinct(candidates() if step.reserve else [], [step.pivot], taken), step.reserve))
+    for part in parts:
+        for lang in part.languages:
+            write_lines(layout.references(part.name, lang), (row[lang][0] for row in sets[part.name]))
+        for lang in part.with_more_references:
+            more = zip_longest(*(row[lang][1:] for row in sets[part.name]), fillvalue="")
+            write_json(layout.more_references(part.name, lang), list(more), indent=None)
     write_lines(
         layout.reserve,
         (f"{number}\t{lang}\t{text}" for number, row in enumerate(kept_back, 1) for lang, text in row.items()),
     )
 
 
-def _read(dataset: Dataset) -> list[Translations]:
-    paths, rows = dataset.paths, list(read_aligned(dataset.paths, MAX_TEST_LINES))
-    for side in range(1, len(paths)) if dataset.check_alignment else ():
-        key = "valid" if dataset.name == VALID else "tests"
-        deque(in_step(((row[0], row[side]) for row in rows), f"{paths[0]} and {paths[side]}", key), maxlen=0)
-    if not (rows := [row for row in rows if "".join(row).strip()]):
-        raise UserError(f"{paths[0]} is empty")
-    return [dict(zip(dataset.languages, row, strict=True)) for row in rows]
+def _unseen_rows(rows: list[Versions], part: Part, step: MakeSets) -> list[Versions]:
+    """If the part asks for that, its first rows of which no sentence is in a corpus or known to the base model."""
+    if not part.unseen_rows:
+        return rows
+    keys = [{(lang, overlap_key(text)) for lang, own in row.items() for text in own if text.strip()} for row in rows]
+    wanted, known, base = Taken().union(*keys), Taken(), seen_by(step.base_model)
+    for corpus in step.corpora:
+        sides = [(side, lang) for side, lang in enumerate(corpus.languages) if lang in part.languages]
+        pairs = read_bitext(corpus) if sides else ()
+        known |= wanted.intersection((lang, overlap_key(pair[side])) for pair in pairs for side, lang in sides)
+    for lang in part.languages:
+        known |= {(lang, overlap_key(text)) for text in base.among((row[lang][0] for row in rows), lang)}
+    unseen = [row for row, own in zip(rows, keys, strict=True) if known.isdisjoint(own)][: part.unseen_rows]
+    _check_size(part, len(unseen), part.unseen_rows, "are new to training")
+    return unseen
 
 
-def _hold_out(
-    dataset: Dataset, candidates: Sequence[Translations], taken: set[tuple[str, str]], pivot: str
-) -> list[Translations]:
-    rows = list(islice(_distinct(candidates, dataset.languages, taken), dataset.held_out))
-    if len(rows) < dataset.held_out:
+def _hold_out(part: Part, pool: Sequence[Translations], taken: Taken, base_model: Path | None) -> list[Translations]:
+    assert part.held_out
+    wanted, languages = part.held_out, ", ".join(part.languages)
+    if part.of_one_pair:
+        wanted = min(wanted, max(1, sum(all(lang in row for lang in part.languages) for row in pool) // LARGEST_SHARE))
+    if base_model:
+        seen = seen_by(base_model)
+        known = {lang: seen.among((row[lang] for row in pool if lang in row), lang) for lang in set[str]().union(*pool)}
+        pool = [row for row in pool if not any(text in known[lang] for lang, text in row.items())]
+    rows = list(islice(_distinct(pool, part.languages, taken), wanted))
+    if base_model:
+        _check_size(part, len(rows), wanted, f"are in all of {languages} and new to the base model {base_model}")
+    elif len(rows) < wanted:
         raise UserError(
-            f"{dataset.name}: cannot hold out {dataset.held_out:,} rows; only {len(rows):,} more distinct "
-            f"'{pivot}' sentences have a translation in all of {', '.join(dataset.languages)}"
+            f"{part.name}: cannot hold out {wanted:,} rows; only {len(rows):,} more distinct sentences have a "
+            f"translation in all of {languages}"
+            + ". With `pairs: all`, each pair gets rows of its own"
+            * (len(part.languages) > 2)
         )
     return rows
 
 
-def _new_to(base_model: Path, candidates: list[Translations]) -> list[Translations]:
-    """The rows of which it saw no sentence, in training or in validation."""
-    seen, languages = seen_by(base_model), {lang for row in candidates for lang in row}
-    known = {lang: seen.among((row[lang] for row in candidates if lang in row), lang) for lang in languages}
-    return [row for row in candidates if not any(text in known[lang] for lang, text in row.items())]
-
-
-def _hold_out_unseen(
-    test: Dataset, unseen: Sequence[Translations], taken: set[tuple[str, str]], base_model: Path
-) -> list[Translations]:
-    rows = list(islice(_distinct(unseen, test.languages, taken), test.held_out))
-    shortage = f"have a translation in all of {', '.join(test.languages)} and are new to the base model {base_model}"
-    if not rows:
-        raise UserError(f"{test.name}: no rows can be held out, as none {shortage}; give the test set `files`")
-    if len(rows) < test.held_out:
-        log.warning("%s has %s rows, not %s: no more %s", test.name, len(rows), test.held_out, shortage)
-    return rows
+def _check_size(part: Part, found: int, wanted: int, condition: str) -> None:
+    if not found:
+        raise UserError(f"{part.name} would be empty, as no rows {condition}")
+    if found < wanted:
+        log.warning("%s has %s rows, not %s: no more %s", part.name, f"{found:,}", f"{wanted:,}", condition)
 
 
 def _translations(corpora: Sequence[Corpus], pivot: str) -> list[Translations]:
@@ -105,14 +113,12 @@ def _translations(corpora: Sequence[Corpus], pivot: str) -> list[Translations]:
     return sorted(rows.values(), key=lambda row: hashlib.blake2b(row[pivot].encode(), digest_size=8).digest())
 
 
-def _distinct(
-    rows: Sequence[Translations], languages: Sequence[str], taken: set[tuple[str, str]]
-) -> Iterator[Translations]:
-    """Rows that have all `languages` and share no sentence with a row given out before."""
+def _distinct(rows: Sequence[Translations], languages: Sequence[str], taken: Taken) -> Iterator[Translations]:
+    """Rows that have all `languages`, are translated, and share no sentence with a row given out before."""
     for row in rows:
         if all(lang in row for lang in languages):
             keys = {(lang, overlap_key(text)) for lang, text in row.items()}
-            if taken.isdisjoint(keys):
+            if taken.isdisjoint(keys) and len({key for lang, key in keys if lang in languages}) == len(languages):
                 taken |= keys
                 yield row
 

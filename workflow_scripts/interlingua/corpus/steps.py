@@ -1,15 +1,19 @@
 """Thesis section 10.3: from downloads to clean bitexts."""
 
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from interlingua.config import Cleaning, Corpus, Dataset, Pair
+from interlingua.config import Cleaning, Corpus, Pair
+from interlingua.config.data import mtdata_files
 from interlingua.corpus import synthetic
+from interlingua.errors import UserError
 from interlingua.job import Job
 from interlingua.layout import VALID, Layout
 from interlingua.model.folder import model_files
+from interlingua.workflow.parts import Part
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.step import Step
 
@@ -46,37 +50,58 @@ class Synthesize(Step):
         synthetic.synthesize_missing()
 
 
+class FetchMtdata(Step):
+    wildcards = "{name}"
+    provides = True
+
+    name: str
+
+    def outputs(self, layout: Layout) -> list[Path]:
+        return list(map(Path, mtdata_files(self.name).values()))
+
+    def check(self, job: Job) -> None:
+        if not find_spec("mtdata"):
+            raise UserError(f"{self.name} needs an optional package: pip install mtdata")
+
+    def run(self, layout: Layout, job: Job) -> None:
+        from interlingua.corpus.public import fetch_mtdata
+
+        fetch_mtdata(self.name, self.outputs(layout))
+
+
 class MakeSets(Step):
-    valid: Dataset
-    tests: list[Dataset]
+    valid: list[Part]
+    tests: list[Part]
     reserve: int
     corpora: list[Corpus]  # to hold rows out from
     pivot: str
     base_model: Path | None
 
     def inputs(self, layout: Layout) -> list[Path]:
-        holds_out = not all(test.files for test in self.tests)
-        tests = [path for test in self.tests for path in test.paths]
-        return [*self.origin_inputs(layout), *tests, *(self._pool if holds_out else [])]
+        return list(dict.fromkeys([*self.origin_inputs(layout), *self._read_for(self.tests)]))
 
     def origin_inputs(self, layout: Layout) -> list[Path]:
-        return [*self.valid.paths, *(self._pool if self.reserve or not self.valid.files else [])]
+        return self._read_for(self.valid, bool(self.reserve))
 
     def origin_settings(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude={"tests"})
 
-    @property
-    def _pool(self) -> list[Path]:
-        return [*_files(self.corpora), *(model_files(self.base_model) if self.base_model else [])]
+    def _read_for(self, parts: list[Part], draws: bool = False) -> list[Path]:
+        draws = draws or any(part.unseen_rows or not part.files for part in parts)
+        pool = [*_files(self.corpora), *(model_files(self.base_model) if self.base_model else [])]
+        return [*(path for part in parts for path in part.paths), *(pool if draws else [])]
 
     def outputs(self, layout: Layout) -> list[Path]:
-        datasets = (self.valid, *self.tests)
-        return [layout.reserve, *(layout.references(own.name, lang) for own in datasets for lang in own.languages)]
+        files = [layout.reserve]
+        for part in (*self.valid, *self.tests):
+            files += [layout.references(part.name, lang) for lang in part.languages]
+            files += [layout.more_references(part.name, lang) for lang in part.with_more_references]
+        return files
 
     def run(self, layout: Layout, job: Job) -> None:
         from interlingua.corpus.sets import make_sets
 
-        make_sets(layout, self.valid, self.tests, self.reserve, self.corpora, self.pivot, self.base_model)
+        make_sets(self, layout)
 
 
 class Clean(Step):
@@ -84,8 +109,10 @@ class Clean(Step):
     corpora: list[Corpus]
     pivot: str
     limits: Cleaning
-    valid_languages: list[str]
-    tests: dict[str, list[str]]  # the languages of each test set that is removed from the corpora
+    pairs_are_asked_for: bool  # by name, however small they come out
+    valid: dict[str, list[str]]  # each part's languages
+    tests: dict[str, list[str]]  # likewise, of the sets that are removed from the corpora
+    more_references: list[tuple[str, str]]  # a part and a language
 
     @property
     def languages(self) -> list[str]:
@@ -93,13 +120,15 @@ class Clean(Step):
 
     def inputs(self, layout: Layout) -> list[Path]:
         tests = [layout.references(name, lang) for name, languages in self.tests.items() for lang in languages]
-        return [*self.origin_inputs(layout), *tests, layout.reserve]
+        more = (layout.more_references(*own) for own in self.more_references)
+        return [*self.origin_inputs(layout), *tests, *more, layout.reserve]
 
     def origin_inputs(self, layout: Layout) -> list[Path]:
-        return [*_files(self.corpora), *(layout.references(VALID, lang) for lang in self.valid_languages)]
+        valid = (layout.references(name, lang) for name, languages in self.valid.items() for lang in languages)
+        return [*_files(self.corpora), *valid]
 
     def origin_settings(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={"tests"})
+        return self.model_dump(mode="json", exclude={"tests", "more_references"})
 
     def outputs(self, layout: Layout) -> list[Path]:
         return [*map(layout.sentences, self.languages), layout.pairs, layout.cleaning]
@@ -107,7 +136,7 @@ class Clean(Step):
     def run(self, layout: Layout, job: Job) -> None:
         from interlingua.corpus.clean import clean
 
-        clean(layout, self.pairs, self.corpora, self.pivot, self.limits, {VALID: self.valid_languages, **self.tests})
+        clean(self, layout)
 
 
 def _files(corpora: list[Corpus]) -> list[Path]:
@@ -115,13 +144,15 @@ def _files(corpora: list[Corpus]) -> list[Path]:
 
 
 def corpus_steps(plan: Plan) -> Iterator[Step]:
-    config, tests = plan.config, [plan.datasets[name] for name in plan.tests]
+    config, tests = plan.config, [part for name in plan.tests for part in plan.parts[name]]
+    removed = [part for name in plan.tests if plan.datasets[name].remove_from_training for part in plan.parts[name]]
     yield Synthesize()
+    yield from (FetchMtdata(name=name) for name in plan.mtdata)
     for download in config.downloads:
         for file, member in download.files.items():
             yield Fetch(file=Path(file), url=download.url, sha256=download.sha256, member=member)
     yield MakeSets(
-        valid=plan.datasets[VALID],
+        valid=plan.parts[VALID],
         tests=tests,
         reserve=config.reserve,
         corpora=plan.corpora,
@@ -133,6 +164,8 @@ def corpus_steps(plan: Plan) -> Iterator[Step]:
         corpora=plan.training_corpora,
         pivot=plan.pivot,
         limits=config.cleaning,
-        valid_languages=plan.datasets[VALID].languages,
-        tests={test.name: test.languages for test in tests if test.remove_from_training},
+        pairs_are_asked_for=bool(config.directions),
+        valid={part.name: part.languages for part in plan.parts[VALID]},
+        tests={part.name: part.languages for part in removed},
+        more_references=[(part.name, lang) for part in removed for lang in part.with_more_references],
     )

@@ -17,7 +17,8 @@ def read_pairs(path: Path | None, languages: Sequence[str] = ()) -> Iterator[tup
     """One pair for each line below the header, if there is one. A blank line gives two blanks."""
     name = str(path or "standard input")
     typed = path is None and sys.stdin.isatty()
-    columns, rows = after_header(read_rows(path), languages, name, 1 if typed else ROWS_WITH_TITLES)
+    named, rows = after_header(read_rows(path), languages, name, 1 if typed else ROWS_WITH_TITLES)
+    columns = named or [0, 1]
     for number, cells in rows:
         if len(cells) > max(columns):
             yield cells[columns[0]].strip(), cells[columns[1]].strip()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
@@ -84,10 +84,18 @@ class DatasetScoreStep(ScoreStep):
 class VectorScoreStep(DatasetScoreStep):
     """It reads what the step `encode` stored, in place of the subject itself."""
 
-    languages: list[str]
+    parts: dict[str, list[str]]  # the languages to score in each
+
+    def vectors(self, layout: Layout, part: str) -> Path:
+        return layout.vectors(self.variant, self.seed, part)
 
     def subject_files(self, layout: Layout) -> list[Path]:
-        return [layout.vectors(self.variant, self.seed, self.dataset)]
+        return [self.vectors(layout, part) for part in self.parts]
+
+
+def by_part(parts: Mapping[str, str]) -> dict[str, list[str]]:
+    """From each language's part to each part's languages."""
+    return {part: [lang for lang, own in parts.items() if own == part] for part in parts.values()}
 
 
 class UnseenStep(Step):
@@ -109,12 +117,16 @@ class UnseenStep(Step):
 class Evaluation(Generic[SettingsT]):
     position: ClassVar[int]  # in metrics.tsv and on the page
     section: ClassVar[type[Section] | None] = None  # its part of the config
-    # Set by an application: what it needs to run. Naming an application as a target adds it to the experiment.
-    needs: ClassVar[str] = ""
+    needs: ClassVar[str] = ""  # what it cannot run without
+    is_application: ClassVar[bool] = False  # naming it as a target adds it to the experiment
 
     def __init__(self, plan: Plan, settings: SettingsT) -> None:
         self.plan, self.settings = plan, settings
         self.models: list[dict[str, Any]] = [{"variant": variant, "seed": seed} for variant, seed in plan.models]
+
+    def why_not(self) -> str | None:
+        """Why it cannot run, if it cannot and that may surprise the user."""
+        return None if self.steps else f"it needs {self.needs}"
 
     def declare_steps(self) -> Iterable[Step]:
         """None, if the experiment gives it nothing to measure."""

@@ -45,10 +45,10 @@ class UsableLines:
             self._counts[metric] |= {subject: int(flags.sum())} if flags.any() else {}
         return usable
 
-    def scores(self, task: str, rows: list[Score], **details: Any) -> Scores:
+    def scores(self, task: str, rows: list[Score], notes: Sequence[str] = (), /, **details: Any) -> Scores:
         """With a row and a note for whatever was left out."""
         total = len(next(iter(self.blank.values())))
-        caveats = [] if self.complete else [UNKNOWN]
+        caveats = [*notes, *[UNKNOWN] * (not self.complete)]
         for metric, counts in self._counts.items():
             rows = [*rows, *(Score(task, self.dataset, subject, metric, n) for subject, n in counts.items())]
             if counts:
@@ -58,4 +58,4 @@ class UsableLines:
         for caveat in caveats:
             log.warning("%s", caveat)
         lines = fingerprint({subject: np.flatnonzero(~usable).tolist() for subject, usable in self._used.items()})
-        return Scores(rows, {**details, "size": total, "lines": lines, "caveats": caveats})
+        return Scores(rows, {**details, "sizes": [total], "lines": [lines], "caveats": caveats})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from interlingua.config import Decoding, Direction
 from interlingua.evaluations.base import ModelStep
@@ -17,10 +18,11 @@ class Translate(ModelStep):
 
     dataset: str
     direction: Direction
+    part: str
     decoding: Decoding
 
     def inputs(self, layout: Layout) -> list[Path]:
-        return [*self.subject_files(layout), layout.references(self.dataset, self.direction.source)]
+        return [*self.subject_files(layout), layout.references(self.part, self.direction.source)]
 
     def outputs(self, layout: Layout) -> list[Path]:
         names = self.variant, self.seed, self.dataset, self.direction
@@ -28,17 +30,16 @@ class Translate(ModelStep):
 
     def run(self, layout: Layout, job: Job) -> None:
         subject: Translates = self.subject(layout, job)
-        lines = read_lines(layout.references(self.dataset, self.direction.source))
-        tokenized = subject.translate_tokenized(lines, *self.direction.languages, **dict(self.decoding))
-        text, tokens = self.outputs(layout)
-        write_lines(tokens, tokenized)
-        write_lines(text, subject.detokenized(tokenized, self.direction.target))
+        lines = read_lines(layout.references(self.part, self.direction.source))
+        written = subject.translate_both(lines, *self.direction.languages, **dict(self.decoding))
+        for path, own in zip(self.outputs(layout), written, strict=True):
+            write_lines(path, own)
 
 
 class Encode(ModelStep):
     wildcards = "{variant}.seed{seed}.{dataset}"
 
-    dataset: str
+    dataset: str  # one part of it
     languages: list[str]
 
     def inputs(self, layout: Layout) -> list[Path]:
@@ -61,10 +62,9 @@ def read_texts(layout: Layout, dataset: str, languages: list[str]) -> dict[str, 
 
 def shared_steps(plan: Plan) -> Iterator[ModelStep]:
     for dataset in plan.datasets:
-        languages, directions = plan.encoded(dataset), plan.translated(dataset)
+        encoded, translated = plan.encoded(dataset), plan.translated(dataset)
         for variant, seed in plan.models:
-            yield Encode(variant=variant, seed=seed, dataset=dataset, languages=languages)
-            for direction in directions:
-                yield Translate(
-                    variant=variant, seed=seed, dataset=dataset, direction=direction, decoding=plan.config.decoding
-                )
+            model: dict[str, Any] = {"variant": variant, "seed": seed}
+            yield from (Encode(**model, dataset=part, languages=languages) for part, languages in encoded.items())
+            for direction, part in translated.items():
+                yield Translate(**model, dataset=dataset, direction=direction, part=part, decoding=plan.config.decoding)

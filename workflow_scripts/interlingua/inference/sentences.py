@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from interlingua.files import chunks
 from interlingua.symbols import EOS
+from interlingua.text.reversible import JOINER
 from interlingua.text.subwords import Subwords
 
 # A model loses text in lines far longer than any that it was trained on, so those go in parts.
 MAX_PART_TOKENS = 256
-SENTENCE_ENDS = frozenset(".!?;")
+SENTENCE_ENDS = frozenset(joiner + stop for stop in ".!?;" for joiner in ("", JOINER))
 BATCH_SENTENCES, BATCH_HYPOTHESES = 32, 640
 
 

@@ -1,8 +1,9 @@
 """The model folder: model.json, weights, each language's truecaser and subwords, and what it has seen."""
 
+import json
 import shutil
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,9 @@ from interlingua.errors import UserError
 from interlingua.files import atomic, check_format, read_json, write_json
 from interlingua.layout import subwords_name, truecaser_name
 from interlingua.symbols import start_symbols
+from interlingua.text import TextPipeline
 
-FORMAT = 1
+FORMAT = 2  # a folder that release 0.1 can read, with a bare list for each truecaser, is still written as 1
 DESCRIPTION = "model.json"
 WEIGHTS = "weights.safetensors"
 SEEN = "seen.safetensors"
@@ -44,6 +46,7 @@ class ModelFolder:
             self.shape = validate(Architecture, content["model"], f"{path / DESCRIPTION}: model.")
             self.vocabularies: dict[str, int] = dict(content["vocabularies"])
             self.directions = list(map(Direction, content["directions"]))
+            self.text: TextPipeline = content.get("text", "moses")
             self.training: dict[str, Any] = content["training"]
             self.checksums: dict[str, int] = dict(content["crc32"])
         except (KeyError, TypeError) as error:
@@ -80,7 +83,7 @@ def write_model(
     path: Path,
     shape: Architecture,
     weights: Mapping[str, np.ndarray],
-    languages: Iterable[str],
+    languages: Collection[str],
     files: Mapping[str, bytes],
     directions: Sequence[str],
     training: Mapping[str, object],
@@ -92,8 +95,11 @@ def write_model(
             (folder / name).write_bytes(data)
         save_file(dict(weights), folder / WEIGHTS)
         (folder / WEIGHTS).chmod(folder.stat().st_mode & 0o666)  # safetensors ignores the umask
+        learnt = [json.loads(files[truecaser_name(lang)]) for lang in languages]
+        described = [own["text"] for own in learnt if isinstance(own, dict)]
         content = {
-            "format": FORMAT,
+            "format": FORMAT if described else 1,
+            "text": described[0] if described else "moses",
             "model": shape.model_dump(),
             "vocabularies": {
                 lang: len(weights[f"languages.{shape.owner(lang)}.embedding.weight"]) for lang in languages

@@ -29,7 +29,7 @@ def adopt_prepared_data(ledger: Ledger) -> None:
 
     @cache
     def graph_of(run: str) -> Graph:
-        return Experiment(parse_config(configs[run]), layout.root).graph
+        return Experiment(parse_config(configs[run] | {"text": "moses"}), layout.root).graph
 
     prepared = (step for step in ledger.graph.steps.values() if step.rule() in RECORD_NAMES)
     for today in ledger.graph.behind(path for step in prepared for path in step.outputs(layout)):

@@ -14,7 +14,10 @@ from interlingua.release1.names import CODE, job_record, run_record, without_def
 from interlingua.workflow.ledger import Ledger, Reason
 
 # Keys that came later, with the values at which they change nothing.
-LATER_KEYS = {"remove_from_training": True, "check_alignment": True}
+LATER_KEYS: dict[str, object] = {
+    "remove_from_training": True, "check_alignment": True, "mtdata": None, "pairs": [], "unseen_rows": None,
+    "drop_copies": True, "drop_repeats": False, "max_dropped": 0.5, "min_derived": 0.1,
+}  # fmt: skip
 
 
 def is_current(path: Path, ledger: Ledger, experiment: Experiment) -> bool:
@@ -24,6 +27,8 @@ def is_current(path: Path, ledger: Ledger, experiment: Experiment) -> bool:
     if lineage := ledger.lineages.get(step.job_name):
         reasons = set().union(*map(ledger.reasons, behind))
         return lineage.code == CODE and reasons <= {Reason.CODE, Reason.UPSTREAM}
+    if experiment.plan.text != "moses" or experiment.config.vocabulary_sizes:
+        return False
     if not isinstance(step, ScoreStep):
         return "test_data" not in content
     model = layout.model(step.variant, step.seed) / DESCRIPTION
@@ -40,7 +45,9 @@ def is_current(path: Path, ledger: Ledger, experiment: Experiment) -> bool:
 
 def _lineage(step: ScoreStep, experiment: Experiment) -> str:
     plan, config, variant = experiment.plan, experiment.config, experiment.plan.variants[step.variant]
-    datasets = list(plan.datasets.values())
+    datasets = [
+        own.model_copy(update={"languages": own.languages or config.languages}) for own in plan.datasets.values()
+    ]
     holds_out = config.reserve or not all(dataset.files for dataset in datasets)
     slices: list[dict[str, Any]] = [
         dict(datasets=datasets, corpora=plan.corpora if holds_out else [], pivot=plan.pivot, reserve=config.reserve),
@@ -74,7 +81,10 @@ def _lineage(step: ScoreStep, experiment: Experiment) -> str:
 
 
 def _own_slice(step: ScoreStep, experiment: Experiment) -> dict[str, Any]:
-    own, steps = step.model_dump(exclude={"seed"}), experiment.graph.steps
+    own = step.model_dump(exclude={"seed", "english", "more_references", "part", "valid_parts"})
+    steps, first_part = experiment.graph.steps, next(iter(own.pop("parts", {}).values()), None)
+    if first_part:
+        own["directions" if step.rule() == "score_bleu" else "languages"] = first_part
     match step.rule():
         case "score_sts":
             return own | dict(settings=steps["sts_pairs"].dump()["settings"], dataset=VALID)
@@ -83,7 +93,7 @@ def _own_slice(step: ScoreStep, experiment: Experiment) -> dict[str, Any]:
             return dict(variant=step.variant, settings=settings)
         case "score_online":
             del own["directions"]
-            return own | dict(settings=experiment.evaluations["online"].settings)
+            return own | dict(settings=experiment.evaluations["online"].settings, tests=list(own["tests"]))
     return own
 
 

@@ -20,6 +20,7 @@ class Contents:
     figures: list[FigureItem] = field(default_factory=list)
     measures: list[Measure] = field(default_factory=list)
     links: dict[str, Path] = field(default_factory=dict)
+    not_run: list[str] = field(default_factory=list)  # why, of evaluations that were asked for
     other_jobs: list[str] = field(default_factory=list)  # of evaluations' own pages
 
 
@@ -49,6 +50,7 @@ def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> l
         tables=tables,
         figures=_numbered_first(figures),
         links=contents.links,
+        not_run=contents.not_run,
     )
     shown = [*(Table(item=item, seeds=seeds) for item in tables), *(Figure(item=item, seeds=seeds) for item in figures)]
     selection = contents.selection.model_copy(update={"shared": [*tagger_scores, *contents.selection.shared]})

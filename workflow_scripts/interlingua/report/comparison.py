@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from statistics import fmean
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -38,12 +38,16 @@ def estimate(results: Results, variant: str, measure: Measure, seeds: list[int])
     return Estimate(by_seed, np.mean(resamples, 0)) if by_seed else None
 
 
+def _scored_on(details: dict[str, Any]) -> str:
+    return repr([details.get(key) for key in ("lines", "signatures_by_target")])
+
+
 def paired_estimates(results: Results, variants: list[str], measure: Measure) -> list[Estimate | None]:
     """On the seeds for which all `variants` have current scores of the very same lines."""
     seeds = []
     for seed in results.seeds:
         files = [results.files.get((variant, seed, measure.score)) for variant in variants]
-        if all(files) and len({scores.details.get("lines") for scores in files if scores}) == 1:
+        if all(files) and len({_scored_on(scores.details) for scores in files if scores}) == 1:
             seeds.append(seed)
     return [estimate(results, variant, measure, seeds) for variant in variants]
 

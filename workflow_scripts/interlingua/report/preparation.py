@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 def cleaning(results: Results, item: Item) -> Table:
     counts = read_json(results.layout.cleaning)
     rows: list[list[Cell]] = [[v if isinstance(v, str) else Number(v, 0) for v in entry.values()] for entry in counts]
-    note = "Overlap: either side is in a validation, test or reserved set, whatever its case and punctuation."
+    note = "Overlap: either side is in a validation, test or reserved set, whatever its case and punctuation. "
+    note += "Copy: both sides are the same. Repeats are kept unless cleaning.drop_repeats is set."
     return Table(
         "Sentence pairs read, dropped and kept", [key.replace("_", " ").capitalize() for key in counts[0]], rows, [note]
     )
@@ -26,7 +27,9 @@ def cleaning(results: Results, item: Item) -> Table:
 
 def taggers(results: Results, item: Item) -> Table:
     rows: list[list[Cell]] = [[row.subject, row.dataset, Number(row.value, 3)] for row in results.frame.itertuples()]
-    return Table("Accuracy of the trained taggers, on Moses tokens", ["Language", "Treebank", "Accuracy"], rows)
+    return Table(
+        "Accuracy of the trained taggers, on this experiment's tokens", ["Language", "Treebank", "Accuracy"], rows
+    )
 
 
 def learning_curves(axes: Axes, results: Results, item: Item) -> None:

@@ -1,15 +1,30 @@
 """Setting published figures beside ours: those of Sánchez Martínez (2021) and España-Bonet (2018)."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
+from interlingua.config import Direction, primary
 from interlingua.report.formats import Cell, Number, Table
 
 
-def beside_thesis(table: Table, values: Mapping[str, float], digits: int) -> None:
-    """Add a column. `values` go by each row's first cell."""
+def beside_thesis(table: Table, subjects: Sequence[str], values: Sequence[float], digits: int) -> bool:
+    """Add a column, if any row is about a direction or language of the thesis's. `subjects` end with their mean."""
+
+    def meant(subject: Cell) -> str:
+        text = str(subject)
+        with suppress(ValueError):
+            return Direction.of(*map(primary, Direction(text).languages))
+        return primary(text)
+
+    ours = [meant(row[0]) for row in table.rows[:-1]]
+    if set(ours).isdisjoint(subjects):
+        return False
+    published = dict(zip(subjects, values, strict=True))
+    mean = "Mean" if sorted(ours) == sorted(subjects[:-1]) else ""  # or it would be a mean of other things
     table.header.append("Thesis (published)")
-    for row in table.rows:
-        row.append(Number(values[str(row[0])], digits) if row[0] in values else None)
+    for row, subject in zip(table.rows, [*ours, mean], strict=True):
+        row.append(Number(published[subject], digits) if subject in published else None)
+    return True
 
 
 def note_other_data(table: Table, thesis_data: bool) -> None:

@@ -113,6 +113,7 @@ class Page(Step):
     tables: list[TableItem]
     figures: list[FigureItem]
     links: dict[str, Path]  # to other pages, by title
+    not_run: list[str]
 
     def inputs(self, layout: Layout) -> list[Path]:
         results = (layout.root / path for item in self.tables for path in item.inputs(self.seeds))

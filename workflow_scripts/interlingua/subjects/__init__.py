@@ -29,15 +29,13 @@ class EncodesWords(KnowsItsData, Protocol):
 
 
 class Translates(KnowsItsData, Protocol):
-    def translate_tokenized(
+    def translate_both(
         self, lines: Iterable[str], source: str, target: str, *, beam: int, length_penalty: float
-    ) -> list[str]:
-        """Raw lines in; the decoder's own tokenised text out."""
+    ) -> tuple[list[str], list[str]]:
+        """The translations as text, and tokenised as the thesis scored them."""
 
     def tokenized(self, lines: Iterable[str], lang: str) -> list[str]:
-        """Raw lines as the decoder would write them."""
-
-    def detokenized(self, lines: Iterable[str], lang: str) -> list[str]: ...
+        """References, tokenised likewise."""
 
 
 class ShowsDecoderLayers(Protocol):

@@ -30,10 +30,7 @@ class OurModel(Model):
         return list(self.folder.training["history"])
 
     def tokenized(self, lines: Iterable[str], lang: str) -> list[str]:
-        return list(map(self.pipeline(lang).tokens, lines))
-
-    def detokenized(self, lines: Iterable[str], lang: str) -> list[str]:
-        return list(map(self.pipeline(lang).text, lines))
+        return list(map(self.pipeline(lang).thesis_tokens, lines))
 
     def embed_without_context(self, lines: Iterable[str], lang: str) -> np.ndarray:
         return self.encoder(lang).bags(self.ids(lines, lang))

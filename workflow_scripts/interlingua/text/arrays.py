@@ -1,54 +1,25 @@
-"""From tokenised sentences to vocabularies, and to the arrays that training maps into memory."""
+"""From tokenised sentences to the arrays that training maps into memory."""
 
 import logging
 from array import array
-from collections import Counter
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from interlingua.errors import UserError
-from interlingua.files import atomic, read_json, read_lines, write_json
-from interlingua.layout import JOINT, Layout, subwords_name, truecaser_name
+from interlingua.files import atomic, read_lines
+from interlingua.layout import Layout
 from interlingua.symbols import EOS, NO_TAG
-from interlingua.text.subwords import Subwords, learn_subwords
-from interlingua.text.truecase import Truecaser, learn_truecaser
+from interlingua.text.pipeline import open_pipeline
+from interlingua.text.subwords import Subwords
 
 log = logging.getLogger(__name__)
 
 
-def vocabulary(layout: Layout, lang: str, size: int, base_model: Path | None) -> None:
-    """Learn the truecaser and the subwords from training text alone, or keep the base model's."""
-    if base_model and (inherited := base_model / subwords_name(lang)).exists():
-        _write_vocabulary(layout, lang, read_json(base_model / truecaser_name(lang)), inherited.read_bytes())
-    else:
-        truecaser, counts = _learn_truecaser(layout, lang)
-        _write_vocabulary(layout, lang, truecaser.forms, learn_subwords(counts, size))
-
-
-def joint_vocabulary(layout: Layout, languages: list[str], size: int) -> None:
-    """Each language gets a copy of the one subword model, so that nothing downstream knows the difference."""
-    learnt = {lang: _learn_truecaser(layout, lang) for lang in languages}
-    model = learn_subwords(sum((counts for _, counts in learnt.values()), Counter()), size, languages)
-    for lang, (truecaser, _) in learnt.items():
-        _write_vocabulary(layout.using(JOINT), lang, truecaser.forms, model)
-
-
-def _learn_truecaser(layout: Layout, lang: str) -> tuple[Truecaser, Counter[str]]:
-    valid_rows = int(np.load(layout.pairs)["valid_rows"])
-    return learn_truecaser(islice(read_lines(layout.tokens(lang)), valid_rows, None))
-
-
-def _write_vocabulary(layout: Layout, lang: str, forms: list[str], model: bytes) -> None:
-    write_json(layout.truecaser(lang), forms, indent=None)
-    with atomic(layout.subwords(lang)) as partial:
-        partial.write_bytes(model)
-
-
 def binarize(layout: Layout, lang: str, vocabulary: str) -> None:
     layout = layout.using(vocabulary)
-    truecase, subwords = Truecaser(read_json(layout.truecaser(lang))), Subwords(layout.subwords(lang).read_bytes())
+    pipeline = open_pipeline(layout.text, lang)
+    truecase, subwords = pipeline.truecase, pipeline.subwords
     ids, offsets = array("H" if len(subwords) <= 2**16 else "i"), array("q", [0])
     for line in read_lines(layout.tokens(lang)):
         ids.extend(subwords.encode(truecase(line)))

@@ -2,13 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
 from sacremoses import MosesDetokenizer, MosesPunctNormalizer, MosesTokenizer
 
 from interlingua.files import squeeze
-
-HYPHEN = "@-@"  # a hyphen that was split from the words on both sides
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\x00-\x08\x0e-\x1b]")
 _CATALAN_WORD = re.compile(r"\b\w+(?:·\w+)+")
@@ -52,8 +49,3 @@ class Moses:
 
     def detokenize(self, tokens: str) -> str:
         return str(self._detokenizer.detokenize(tokens.split(), unescape=False))
-
-
-def plain(tokens: Sequence[str]) -> list[str]:
-    """Tokens as people write them, for taggers and for display."""
-    return ["-" if token == HYPHEN else token for token in tokens]

@@ -1,4 +1,4 @@
-"""Thesis section 10.3: Moses, truecasing and subwords."""
+"""Thesis section 10.3: tokens, truecasing and subwords."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from interlingua.job import Job
 from interlingua.layout import JOINT, OWN, Layout
 from interlingua.model.folder import model_files
+from interlingua.text import TextPipeline
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.step import Step
 
@@ -14,6 +15,7 @@ class Tokenize(Step):
     wildcards = "{lang}"
 
     lang: str
+    text: TextPipeline
 
     def inputs(self, layout: Layout) -> list[Path]:
         return [layout.sentences(self.lang)]
@@ -24,14 +26,16 @@ class Tokenize(Step):
     def run(self, layout: Layout, job: Job) -> None:
         from interlingua.text.tokenize import tokenize
 
-        tokenize(layout, job, self.lang)
+        tokenize(layout, job, self.lang, self.text)
 
 
 class Vocabulary(Step):
     wildcards = "{lang}"
 
     lang: str
+    text: TextPipeline
     size: int
+    exact: bool  # or else `size` is fitted to the corpus and its script
     base_model: Path | None
 
     def inputs(self, layout: Layout) -> list[Path]:
@@ -41,14 +45,16 @@ class Vocabulary(Step):
         return _text_models(layout.using(OWN), self.lang)
 
     def run(self, layout: Layout, job: Job) -> None:
-        from interlingua.text.arrays import vocabulary
+        from interlingua.text.vocabulary import vocabulary
 
-        vocabulary(layout, self.lang, self.size, self.base_model)
+        vocabulary(layout, self.lang, self.text, self.size, self.exact, self.base_model)
 
 
 class JointVocabulary(Step):
     languages: list[str]
+    text: TextPipeline
     size: int
+    exact: bool  # or else `size` is fitted to the corpus and its script
 
     def inputs(self, layout: Layout) -> list[Path]:
         return [*map(layout.tokens, self.languages), layout.pairs]
@@ -57,9 +63,9 @@ class JointVocabulary(Step):
         return [path for lang in self.languages for path in _text_models(layout.using(JOINT), lang)]
 
     def run(self, layout: Layout, job: Job) -> None:
-        from interlingua.text.arrays import joint_vocabulary
+        from interlingua.text.vocabulary import joint_vocabulary
 
-        joint_vocabulary(layout, self.languages, self.size)
+        joint_vocabulary(layout, self.languages, self.text, self.size, self.exact)
 
 
 class Binarize(Step):
@@ -85,8 +91,10 @@ def _text_models(layout: Layout, lang: str) -> list[Path]:
 
 
 def text_steps(plan: Plan) -> Iterator[Step]:
-    yield JointVocabulary(languages=plan.languages, size=plan.config.joint_vocabulary)
+    config, text = plan.config, plan.text
+    yield JointVocabulary(languages=plan.languages, text=text, size=config.joint_vocabulary, exact=text == "moses")
     for lang in plan.languages:
-        yield Tokenize(lang=lang)
-        yield Vocabulary(lang=lang, size=plan.config.vocabulary, base_model=plan.base_model)
+        yield Tokenize(lang=lang, text=text)
+        size, exact = config.vocabulary_sizes.get(lang, config.vocabulary), lang in config.vocabulary_sizes
+        yield Vocabulary(lang=lang, text=text, size=size, exact=exact or text == "moses", base_model=plan.base_model)
         yield from (Binarize(vocabulary=vocabulary, lang=lang) for vocabulary in (OWN, JOINT))

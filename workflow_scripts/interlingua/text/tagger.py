@@ -1,4 +1,4 @@
-"""Universal POS tags from Stanza, one for each Moses token."""
+"""Universal POS tags from Stanza, one for each token."""
 
 import gc
 import tempfile
@@ -8,14 +8,18 @@ from pathlib import Path
 
 import numpy as np
 import stanza
+from stanza.resources.common import download_resources_json, load_resources_json
 
+from interlingua.config import find_language, primary
 from interlingua.errors import UserError
 from interlingua.files import atomic, chunks, read_lines
 from interlingua.job import Job
 from interlingua.layout import Layout
 from interlingua.symbols import UPOS
+from interlingua.text import TextPipeline
 from interlingua.text.arrays import save_array
-from interlingua.text.moses import Moses, plain
+from interlingua.text.contractions import expanded
+from interlingua.text.tokenizers import plain, tokenizer_for
 
 SENTENCES_PER_CALL = 10_000  # Stanza sorts each call's sentences by length
 _TAG_IDS = {tag: number for number, tag in enumerate(UPOS)}
@@ -25,14 +29,17 @@ class Tagger:
     """`model` is a tagger trained by this workflow, or a folder with one of Stanza's packages."""
 
     def __init__(self, lang: str, model: Path, device: str = "cpu") -> None:
+        code = primary(lang)
+        self._expands = code if model.is_dir() else ""  # a tagger that was trained here knows our own tokens
         with tempfile.TemporaryDirectory() as empty:
             if model.is_dir():
-                source = {"dir": str(model), "package": None, "processors": {"tokenize": "default", "pos": model.name}}
+                code, found = _pos_model(model, lang)
+                source = {"dir": str(model), "package": None, "processors": {"tokenize": "default", "pos": found}}
             else:
                 Path(empty, "resources.json").write_text("{}")
                 source = {"dir": empty, "pos_model_path": str(model), "processors": "tokenize,pos"}
             self._pipeline = stanza.Pipeline(
-                lang,
+                code,
                 **source,
                 tokenize_pretokenized=True,
                 download_method=None,
@@ -50,19 +57,35 @@ class Tagger:
         for chunk in chunks(filter(None, sentences), SENTENCES_PER_CALL):
             gc.disable()  # Stanza makes many objects; looking for cycles among them takes a third of the time
             try:
-                document = self._pipeline([plain(words) for words in chunk])
-                tags.append(np.array([_TAG_IDS.get(tag, _TAG_IDS["X"]) for tag in document.get("upos")], np.int8))
+                texts, starts = zip(*(expanded(plain(words), self._expands) for words in chunk), strict=True)
+                found = self._pipeline(list(texts)).get("upos", as_sentences=True)
+                chosen = (own[start] for own, places in zip(found, starts, strict=True) for start in places)
+                tags.append(np.array([_TAG_IDS.get(tag, _TAG_IDS["X"]) for tag in chosen], np.int8))
             finally:
                 gc.enable()
             assert len(tags[-1]) == sum(map(len, chunk))
         return np.concatenate(tags)
 
 
+def _pos_model(folder: Path, lang: str) -> tuple[str, str]:
+    """Stanza's code for the language, and the tagger that the package points to, such as `gsd_nocharlm`."""
+    models = sorted(folder.glob("*/pos/*.pt"), key=lambda path: path.stem != folder.name)
+    if not models:
+        raise UserError(f"{folder} holds no POS tagger for '{lang}'; delete it to download it again")
+    return models[0].parts[-3], models[0].stem
+
+
 def download_tagger(lang: str, output: Path) -> None:
     """Fetch the package that `output` is named after, with all that Stanza needs offline."""
+    with tempfile.TemporaryDirectory() as scratch:
+        download_resources_json(scratch)
+        known = [code for code, entry in load_resources_json(scratch).items() if "pos" in entry and code != "url"]
+    code = find_language(lang, known) or next((own for own in known if primary(own) == primary(lang)), None)
+    if not code:
+        raise UserError(f"Stanza has no POS tagger for '{lang}'; list a treebank under tagger.treebanks")
     with atomic(output) as partial:
-        stanza.download(lang, model_dir=str(partial), package=None, processors={"pos": output.name})
-        if not list(partial.glob(f"*/pos/{output.name}.pt")):
+        stanza.download(code, model_dir=str(partial), package=None, processors={"pos": output.name})
+        if not any(partial.glob("*/pos/*.pt")):
             raise UserError(f"tagger.package: Stanza has no POS package '{output.name}' for '{lang}'")
 
 
@@ -72,8 +95,8 @@ def tag(layout: Layout, job: Job, lang: str, model: Path, shard: int, shards: in
     save_array(layout.word_tags(lang, f"shard{shard}"), Tagger(lang, model, job.device())(map(str.split, lines)))
 
 
-def tag_references(layout: Layout, job: Job, lang: str, model: Path, datasets: list[str]) -> None:
-    tagger, moses = Tagger(lang, model, job.device()), Moses(lang)
+def tag_references(layout: Layout, job: Job, lang: str, model: Path, text: TextPipeline, datasets: list[str]) -> None:
+    tagger, tokenizer = Tagger(lang, model, job.device()), tokenizer_for(text, lang)
     for dataset in datasets:
         lines = read_lines(layout.references(dataset, lang))
-        save_array(layout.reference_tags(dataset, lang), tagger(moses.tokenize(line).split() for line in lines))
+        save_array(layout.reference_tags(dataset, lang), tagger(tokenizer.tokenize(line).split() for line in lines))

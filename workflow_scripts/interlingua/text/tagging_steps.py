@@ -6,6 +6,7 @@ from pathlib import Path
 from interlingua.config import Treebank
 from interlingua.job import Job
 from interlingua.layout import JOINT, OWN, Layout
+from interlingua.text import TextPipeline
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.step import Step
 
@@ -31,6 +32,7 @@ class TrainTagger(Step):
 
     treebank: Treebank
     steps: int
+    text: TextPipeline
 
     @property
     def lang(self) -> str:
@@ -45,7 +47,7 @@ class TrainTagger(Step):
     def run(self, layout: Layout, job: Job) -> None:
         from interlingua.text.train_tagger import train_tagger
 
-        train_tagger(layout, self.treebank, self.steps)
+        train_tagger(layout, self.treebank, self.steps, self.text)
 
 
 class Tag(Step):
@@ -93,7 +95,8 @@ class TagReferences(Step):
 
     lang: str
     package: str | None
-    datasets: list[str]
+    text: TextPipeline
+    datasets: list[str]  # the parts of each that have the language
 
     def inputs(self, layout: Layout) -> list[Path]:
         references = (layout.references(dataset, self.lang) for dataset in self.datasets)
@@ -105,7 +108,7 @@ class TagReferences(Step):
     def run(self, layout: Layout, job: Job) -> None:
         from interlingua.text.tagger import tag_references
 
-        tag_references(layout, job, self.lang, _tagger(layout, self.lang, self.package), self.datasets)
+        tag_references(layout, job, self.lang, _tagger(layout, self.lang, self.package), self.text, self.datasets)
 
 
 def _tagger(layout: Layout, lang: str, package: str | None) -> Path:
@@ -116,11 +119,12 @@ def tagging_steps(plan: Plan) -> Iterator[Step]:
     tagger = plan.config.tagger
     for lang in plan.config.languages:
         if treebank := plan.treebank(lang):
-            yield TrainTagger(treebank=treebank, steps=tagger.steps)
+            yield TrainTagger(treebank=treebank, steps=tagger.steps, text=plan.text)
         else:
             yield FetchTagger(lang=lang, package=tagger.package)
         package = None if treebank else tagger.package
-        yield TagReferences(lang=lang, package=package, datasets=[d for d in plan.datasets if lang in plan.encoded(d)])
+        parts = [part for dataset in plan.datasets for part, own in plan.encoded(dataset).items() if lang in own]
+        yield TagReferences(lang=lang, package=package, text=plan.text, datasets=parts)
         if lang in plan.languages:
             yield from (Tag(lang=lang, package=package, shard=n, shards=tagger.shards) for n in range(tagger.shards))
             yield from (AlignTags(vocabulary=name, lang=lang, shards=tagger.shards) for name in (OWN, JOINT))

@@ -9,15 +9,16 @@ from pathlib import Path
 import numpy as np
 from stanza.models import tagger as stanza_tagger
 
-from interlingua.config import Treebank
+from interlingua.config import Treebank, primary
 from interlingua.corpus.treebank import Token, format_treebank, read_treebank, surface_text
 from interlingua.errors import UserError
 from interlingua.files import atomic, write_lines
 from interlingua.layout import Layout
 from interlingua.scores import Score, Scores, write_scores
 from interlingua.symbols import UPOS
-from interlingua.text.moses import Moses, plain
+from interlingua.text import TextPipeline
 from interlingua.text.tagger import Tagger
+from interlingua.text.tokenizers import Tokenizer, plain, tokenizer_for
 
 log = logging.getLogger(__name__)
 
@@ -29,10 +30,10 @@ NETWORK = (
 DEV_SHARE = 20  # one sentence in so many chooses the checkpoint
 
 
-def train_tagger(layout: Layout, treebank: Treebank, steps: int) -> None:
-    lang, moses = treebank.language, Moses(treebank.language)
-    sentences = [retokenize(sentence, moses) for file in treebank.train for sentence in read_treebank(Path(file))]
-    test = [retokenize(sentence, moses) for sentence in read_treebank(Path(treebank.test))]
+def train_tagger(layout: Layout, treebank: Treebank, steps: int, text: TextPipeline) -> None:
+    lang, tokenizer = treebank.language, tokenizer_for(text, treebank.language)
+    sentences = [retokenize(sentence, tokenizer) for file in treebank.train for sentence in read_treebank(Path(file))]
+    test = [retokenize(sentence, tokenizer) for sentence in read_treebank(Path(treebank.test))]
     if len(sentences) < DEV_SHARE:
         raise UserError(f"{treebank.train[0]}: {len(sentences)} sentences are too few to train a tagger")
     random.Random(1).shuffle(sentences)
@@ -44,8 +45,8 @@ def train_tagger(layout: Layout, treebank: Treebank, steps: int) -> None:
         options = {
             "train_file": train_file,
             "eval_file": dev_file,
-            "lang": lang,
-            "shorthand": f"{lang}_treebank",
+            "lang": primary(lang),
+            "shorthand": f"{primary(lang)}_treebank",
             "save_dir": folder,
             "save_name": "tagger.pt",
             "max_steps": steps,
@@ -61,10 +62,10 @@ def train_tagger(layout: Layout, treebank: Treebank, steps: int) -> None:
     write_scores(layout.tagger_score(lang), Scores([score], {}))
 
 
-def retokenize(sentence: list[Token], moses: Moses) -> list[Token]:
-    """The Moses tokens that the tagger will meet (`don 't`, not `do n't`), tagged by their first character."""
-    words = plain(moses.tokenize(surface_text(sentence)).split())
-    spellings = ["".join(moses.normalise(token.form).split()) for token in sentence]
+def retokenize(sentence: list[Token], tokenizer: Tokenizer) -> list[Token]:
+    """The tokens that the tagger will meet (`don 't`, not `do n't`), tagged by their first character."""
+    words = plain(tokenizer.tokenize(surface_text(sentence)).split())
+    spellings = ["".join(tokenizer.normalise(token.form).split()) for token in sentence]
     if not words or "".join(words) != "".join(spellings):  # Moses moved a quotation mark
         return [Token("".join(token.form.split()), token.tag) for token in sentence]
     tags = [token.tag for token, spelling in zip(sentence, spellings, strict=True) for _ in spelling]

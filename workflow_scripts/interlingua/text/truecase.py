@@ -22,6 +22,13 @@ class Truecaser:
         return _FIRST_WORD.sub(lambda match: match[1] + self.usual(match[2]), tokens)
 
 
+def usual_forms(counts: Counter[str]) -> list[str]:
+    usual: dict[str, str] = {}
+    for form, _ in counts.most_common():
+        usual.setdefault(form.lower(), form)
+    return list(usual.values())
+
+
 def learn_truecaser(lines: Iterable[str]) -> tuple[Truecaser, Counter[str]]:
     """Also returns how often each word occurs in `lines` once they are truecased."""
     counts: Counter[str] = Counter()
@@ -31,10 +38,7 @@ def learn_truecaser(lines: Iterable[str]) -> tuple[Truecaser, Counter[str]]:
         for _, word in _FIRST_WORD.findall(line):
             first[word] += 1
     counts -= first
-    usual: dict[str, str] = {}
-    for form, _ in counts.most_common():
-        usual.setdefault(form.lower(), form)
-    truecaser = Truecaser(list(usual.values()))
+    truecaser = Truecaser(usual_forms(counts))
     for word, count in first.items():
         counts[truecaser.usual(word)] += count
     return truecaser, counts

@@ -17,7 +17,8 @@ def schedule(
         return dict(zip(directions, recipe.freeze, strict=True))
     regular = [validation for validation in history if validation["update"] % recipe.validate_every == 0]
     if recipe.freeze == "adaptive" and regular:
-        return adaptive_schedule({d: regular[-1]["directions"][d]["translation"] for d in directions})
+        last = regular[-1]  # a direction without validation rows has the mean loss
+        return adaptive_schedule({d: last["directions"].get(d, last)["translation"] for d in directions})
     return dict.fromkeys(directions, "n-n")
 
 

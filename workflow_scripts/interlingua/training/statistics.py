@@ -30,5 +30,7 @@ def losses_in_bits(statistics: np.ndarray, directions: Sequence[str], recipe: Re
             values["contrastive"] = bits[CONTRASTIVE] / tokens
         return {name: float(value) for name, value in values.items()}
 
-    by_direction = {direction: in_bits(sums) for direction, sums in zip(directions, statistics.T, strict=True)}
+    by_direction = {
+        direction: in_bits(sums) for direction, sums in zip(directions, statistics.T, strict=True) if sums[TOKENS]
+    }
     return {**in_bits(statistics.sum(1)), "directions": by_direction}

@@ -8,12 +8,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from interlingua.config import Direction, Variant, languages_of, validate
+from interlingua.config import Direction, Variant, find_language, languages_of, validate
 from interlingua.errors import UserError
 from interlingua.job import Job
 from interlingua.layout import Layout, subwords_name, truecaser_name
 from interlingua.model.folder import ModelFolder, model_files
 from interlingua.release1.names import state_name
+from interlingua.text import TextPipeline
 from interlingua.training.engines import ENGINES
 from interlingua.training.stored import Stored, states_in
 from interlingua.workflow.plan import Plan
@@ -55,6 +56,7 @@ class Train(Training):
     directions: list[Direction]
     engine: Literal["torch", "fairseq"]
     base_model: Path | None
+    text: TextPipeline
     inherited: list[str]  # languages that only the base model trains
 
     def inputs(self, layout: Layout) -> list[Path]:
@@ -115,6 +117,8 @@ class Train(Training):
         beyond = ENGINES[self.engine].unsupported(**dict(self.definition), compute=job.compute)
         if self.engine == "fairseq" and self.base_model:
             beyond.append("base_model")
+        if self.engine == "fairseq" and any(direction.count("-") > 1 for direction in self.directions):
+            beyond.append("a language code with a hyphen")
         if beyond:
             raise UserError(
                 f"engine {self.engine} cannot do {', '.join(beyond)} as set for {self.variant}; use engine torch"
@@ -128,6 +132,16 @@ class Train(Training):
             self._check_base(ModelFolder(self.base_model))
 
     def _check_base(self, base: ModelFolder) -> None:
+        if base.text != self.text:
+            raise UserError(f"text: base_model was trained with `text: {base.text}`; set that, or `text: auto`")
+        if unlike := [
+            lang
+            for lang in languages_of(self.directions)
+            if find_language(lang, base.vocabularies, True) not in (lang, None)
+        ]:
+            raise UserError(
+                f"languages: spell '{unlike[0]}' as base_model does, which has {', '.join(base.vocabularies)}"
+            )
         if base.shape.joint:
             raise UserError("base_model: its vocabulary is joint, so it cannot take another language")
         for key, value in base.shape:
@@ -159,5 +173,6 @@ def training_steps(plan: Plan) -> Iterator[Train]:
             directions=plan.directions,
             engine=plan.config.engine,
             base_model=plan.base_model,
+            text=plan.text,
             inherited=plan.inherited,
         )

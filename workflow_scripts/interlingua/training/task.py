@@ -9,6 +9,7 @@ import numpy as np
 import sentencepiece
 
 from interlingua.config import Direction, Pair, Variant, languages_of, pairs_of
+from interlingua.corpus.bitexts import training_rows, valid_rows
 from interlingua.corpus.seen import Seen, seen_in_corpus
 from interlingua.files import remove
 from interlingua.layout import Layout, subwords_name
@@ -82,13 +83,12 @@ class Task:
         }
 
     def bitexts(self) -> list[Bitext]:
-        with np.load(self.layout.pairs) as rows:
-            return [self._bitext(pair, rows["-".join(pair)], self.seed) for pair in pairs_of(self.directions)]
+        return [self._bitext(pair, training_rows(self.layout, pair), self.seed) for pair in pairs_of(self.directions)]
 
     @cached_property
     def valid_batches(self) -> list[Batch]:
-        rows = np.arange(np.load(self.layout.pairs)["valid_rows"]).repeat(2).reshape(-1, 2)
-        return [batch for pair in pairs_of(self.directions) for batch in self._bitext(pair, rows, 0)]
+        found = ((pair, valid_rows(self.layout, pair)) for pair in pairs_of(self.directions))
+        return [batch for pair, rows in found if rows is not None for batch in self._bitext(pair, rows, 0)]
 
     def _bitext(self, pair: Pair, rows: np.ndarray, seed: int) -> Bitext:
         return Bitext(pair, rows, self.stores, self.variant.training.batch_tokens, seed)

@@ -11,6 +11,7 @@ import torch
 
 from interlingua import provenance
 from interlingua.config import Stopping, Variant, validate
+from interlingua.corpus.bitexts import has_bitext
 from interlingua.errors import UserError
 from interlingua.files import fingerprint, write_json
 from interlingua.job import Job
@@ -39,7 +40,8 @@ def train(step: Train, layout: Layout, job: Job) -> None:
 
     variant, request = step.definition, job.request
     base = ModelFolder(step.base_model) if step.base_model else None
-    task = Task(layout.using(variant.model.vocabulary), variant, step.directions, step.seed, base)
+    directions = [direction for direction in step.directions if has_bitext(layout, direction.languages)]
+    task = Task(layout.using(variant.model.vocabulary), variant, directions, step.seed, base)
     record: dict[str, Any] = {
         **step.model_dump(include={"variant", "seed", "engine", "directions"}),
         **variant.model_dump(),

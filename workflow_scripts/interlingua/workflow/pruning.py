@@ -12,6 +12,7 @@ from interlingua.experiment import Experiment, load_config, parse_config
 from interlingua.files import read_json, remove, write_json
 from interlingua.layout import Layout
 from interlingua.model.folder import DESCRIPTION, ModelFolder
+from interlingua.release1.defaults import as_it_read, began_under_it
 from interlingua.training.state import State
 from interlingua.training.steps import Training
 from interlingua.training.stored import Answers, states_in
@@ -60,7 +61,7 @@ def wanted_states(layout: Layout, configs: Sequence[Config]) -> set[Path]:
         furthest = sorted(states_in(folder), key=lambda one: -State(one.folder).progress().update)
         wanted |= {one.folder for one in furthest[:1]}
     covered, given_up = set(), Answers.read(layout).given_up
-    for config in configs:
+    for config in [*configs, *map(as_it_read, configs if began_under_it(layout) else ())]:
         ledger = Ledger(Experiment(config, layout.root).graph)
         for training in (step for step in ledger.graph.steps.values() if isinstance(step, Training)):
             covered.add(folder := training.states(layout))

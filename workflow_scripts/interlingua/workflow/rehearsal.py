@@ -1,6 +1,7 @@
 """What changed test sets would do to the training data, found out in a scratch folder before any job starts."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 from interlingua.corpus.steps import Clean, MakeSets
@@ -25,6 +26,12 @@ def tests_changed(step: Step, ledger: Ledger) -> bool:
     settings, today = ledger.lineages[step.job_name].settings, step.dump()
     same_names = not isinstance(step, Clean) or settings["tests"] == today["tests"]
     return Reason.INPUTS in ledger.reasons(step) or not (same_names and agree(settings, today))
+
+
+def _place(sentence: str, row: int, path: Path) -> str:
+    with suppress(UserError, ValueError):
+        return f"line {list(read_lines(path)).index(sentence) + 1} of {path}"
+    return f"sentence {row + 1} of {path}"
 
 
 class Rehearsal:
@@ -87,12 +94,14 @@ class Rehearsal:
             ]
             seen = seen_in_corpus(layout, [lang] if new else [])
             for test in new:
-                lines = list(
-                    read_lines(Path(test.file(lang)) if test.files else self.drawn.references(test.name, lang))
-                )
+                lines = list(read_lines(self.drawn.references(test.name, lang)))
                 if (found := seen.trained_on(lines, lang)).any():
                     number = int(found.argmax())
-                    where = f"line {number + 1} of {test.file(lang)}" if test.files else f"held-out row {number + 1}"
+                    where = (
+                        _place(lines[number], number, test.files[lang][0])
+                        if test.files
+                        else f"held-out row {number + 1}"
+                    )
                     return (
                         f"the test set '{test.name}' shares {found.sum():,} of its '{lang}' sentences with the "
                         f"training corpus, first {where}:\n    {lines[number]}" + f"\n  {WAY_AROUND}" * bool(test.files)

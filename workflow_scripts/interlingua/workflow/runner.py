@@ -163,7 +163,9 @@ def _is_leader() -> bool:
 
 
 def _describe(path: Path, expected_rows: int | None, layout: Layout) -> dict[str, object]:
-    rows = sum(1 for _ in read_lines(path))
+    rows = None
+    with suppress(*[UserError] * (expected_rows is None)):  # its own reader knows what it is, or says what is wrong
+        rows = sum(1 for _ in read_lines(path))
     if expected_rows not in (None, rows):
         raise UserError(
             f"{path} has {rows:,} lines, not the {expected_rows:,} that `rows` in the config declares; "

@@ -11,7 +11,8 @@ from typing import Any
 from interlingua import provenance
 from interlingua.errors import UserError
 from interlingua.experiment import parse_config
-from interlingua.files import fingerprint, read_json, write_json
+from interlingua.files import fingerprint, read_json, write_json, write_text
+from interlingua.release1.defaults import marker
 from interlingua.training.stored import Answers
 from interlingua.workflow.exclusion import Presence
 from interlingua.workflow.job_files import write_job_file
@@ -71,6 +72,8 @@ class Run:
                 self.presence.claim([])
             self._schedule = Schedule(self.config, command)
             _show_causes(self._schedule.causes())
+            for why in self._schedule.not_run:
+                print(f"warning: {why}", file=sys.stderr)
             if executes:
                 self.presence.claim(self._schedule.jobs)
                 self._remember(self._schedule)
@@ -78,6 +81,10 @@ class Run:
 
     def _remember(self, schedule: Schedule) -> None:
         schedule.ledger.save()
+        if not schedule.as_release_1 and any(name.startswith("tokenize.") for name in schedule.jobs):
+            marker(self.layout).unlink(missing_ok=True)
+        elif schedule.as_release_1 and not marker(self.layout).exists():
+            write_text(marker(self.layout), "Begun by release 0.1, whose defaults hold here.\n")
         if (answers := schedule.protection.answers) != Answers.read(self.layout):
             answers.write(self.layout)
         if any(step.is_training for step in schedule.involved):
@@ -106,9 +113,13 @@ class Run:
             write_job_file(step, self._schedule.ledger, config)
         os.environ[RUN_VARIABLE] = str(self._record)
 
-    def end(self, succeeded: bool) -> None:
+    def end(self, succeeded: bool, remote: bool = False) -> None:
         if not (self._schedule and self._record.exists()):
             return
+        if remote:  # there a job's own messages go to SLURM's log
+            logs = (self.layout.log(name.replace(".", "/", 1)) for name in self._handed)
+            lines = (line for path in logs if path.exists() for line in path.read_text(errors="replace").splitlines())
+            print(*dict.fromkeys(line for line in lines if line.startswith("warning: ")), sep="\n", file=sys.stderr)
         records = (self.layout.record(step.job_name) for step in self._schedule.involved)
         jobs = [read_json(path) for path in records if path.exists()]
         record = read_json(self._record) | {

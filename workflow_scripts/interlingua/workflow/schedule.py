@@ -11,7 +11,9 @@ from interlingua.errors import UserError
 from interlingua.experiment import STAGES, Experiment, with_applications
 from interlingua.job import Job
 from interlingua.release1.adoption import adopt_prepared_data
+from interlingua.release1.defaults import as_it_read, began_under_it
 from interlingua.workflow.ledger import Ledger, Reason
+from interlingua.workflow.plan import Plan
 from interlingua.workflow.protection import Protection
 from interlingua.workflow.step import Step
 
@@ -30,6 +32,9 @@ class Schedule:
     def __init__(self, config: Config, command: Command) -> None:
         names = [*command.targets, *command.forced, *command.until]
         seeds = [int(seed) for name in names for seed in re.findall(r"/seed([1-9]\d*)\b", name)]
+        anew = config.on_code_change == "retrain" and set(command.targets) != {"tables"}
+        self.as_release_1 = not anew and began_under_it(Plan(config).layout)
+        config = as_it_read(config) if self.as_release_1 else config
         self.experiment = Experiment(with_applications(config, command.targets), further_seeds=seeds)
         self.graph, self.layout = self.experiment.graph, self.experiment.layout
         wanted = list(dict.fromkeys(path for name in names for path in self.files(name)))
@@ -45,6 +50,8 @@ class Schedule:
             if path not in self.graph.makers and not path.exists():
                 raise UserError(f"{path}: no such file, and neither a step nor `downloads` in the config provides it")
         self.protection.before_running(self.jobs)
+        whole = not {"all", "report"}.isdisjoint(command.targets)
+        self.not_run = self.experiment.not_run(config.evaluations if whole and self.jobs else command.targets)
 
     def files(self, name: str) -> list[Path]:
         if name in ("all", *STAGES, *self.experiment.evaluations):

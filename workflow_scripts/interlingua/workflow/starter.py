@@ -1,42 +1,51 @@
-"""A first config for the user's own corpus, sized to it."""
+"""A first config for the user's own corpora, sized to them."""
 
 import json
 import re
 import shlex
+from collections import Counter
 from pathlib import Path
 from string import Template
 
-from interlingua.config import Corpus, validate
+from interlingua.config import Corpus, Pair
 from interlingua.corpus.parallel import read_bitext
 from interlingua.errors import UserError
 from interlingua.files import write_text
+from interlingua.workflow.corpus_names import corpora_in
 
 FEWEST_PAIRS = 50
-_LANGUAGE_IN_NAME = re.compile(r"(?:^|[._-])(?!txt|tsv|gz|src|tgt|trg|raw|tok)([a-z]{2,3})(?:\.txt)?(?:\.gz)?$", re.I)
 
 
-def write_starter(files: list[Path], languages: tuple[str, str] | None, output: Path) -> str:
+def write_starter(files: list[Path], languages: Pair | None, output: Path) -> str:
     """Returns what to tell the user."""
     if output.exists():
         raise UserError(f"{output} is already there; name another file with --output")
-    named = [match[1] for file in files if (match := _LANGUAGE_IN_NAME.search(file.name))]
-    if not languages and len(named) != 2:
-        raise UserError("the files' names do not tell their languages; add them, as in --langs ca es")
-    corpus = validate(Corpus, {"languages": languages or named, "files": list(map(str, files))})
-    if len(set(corpus.languages)) < 2:
-        raise UserError("a corpus needs two different languages; give them with --langs")
-    pairs = len({hash(pair) for pair in read_bitext(corpus) if all(pair)})
-    if pairs < FEWEST_PAIRS:
-        raise UserError(f"{files[0]} has {pairs} distinct sentence pairs; at least {FEWEST_PAIRS} are needed")
+    corpora = corpora_in(files, languages)
+    sizes = list(map(_distinct_pairs, corpora))
+    frequent = Counter(lang for corpus in corpora for lang in corpus.languages)
     values = {
         "experiment": re.sub(r"[^A-Za-z0-9_-]", "", output.stem).lstrip("_-") or "experiment",
-        "languages": corpus.languages,
-        "files": corpus.files,
-        "held_out": min(1000, pairs // 10),
-        "vocabulary": min(8000, max(1000, pairs // 2000 * 100)),
-        "max_updates": min(20_000, max(400, pairs // 1000 * 100)),
+        "languages": list(frequent),
+        "pivot": frequent.most_common(1)[0][0],
+        "pairs": "all" if len(frequent) > 2 else [],
+        "held_out": min(1000, max(sizes) // 10),
+        "max_updates": min(20_000, max(400, max(sizes) // 1000 * 100)),
     }
+    entries = (f"  - {{languages: {_yaml(corpus.languages)}, files: {_yaml(corpus.files)}}}" for corpus in corpora)
     template = Template(Path(__file__).with_name("starter.yaml").read_text("utf-8"))
-    # JSON is YAML too, and keeps a language called `no` or a file called `#1` as text.
-    write_text(output, template.substitute({key: json.dumps(v, ensure_ascii=False) for key, v in values.items()}))
-    return f"wrote {output} for {pairs:,} pairs; now run: interlingua run --configfile {shlex.quote(str(output))}"
+    write_text(
+        output, template.substitute({key: _yaml(own) for key, own in values.items()}, corpora="\n".join(entries))
+    )
+    return f"wrote {output} for {sum(sizes):,} pairs; now run: interlingua run --configfile {shlex.quote(str(output))}"
+
+
+def _distinct_pairs(corpus: Corpus) -> int:
+    pairs = len({hash(first) for first, second in read_bitext(corpus) if first and second and first != second})
+    if pairs < FEWEST_PAIRS:
+        raise UserError(f"{corpus.files[0]} has {pairs} distinct sentence pairs; at least {FEWEST_PAIRS} are needed")
+    return pairs
+
+
+def _yaml(value: object) -> str:
+    """JSON is YAML too, and keeps a file called `#1` as text."""
+    return json.dumps(value, ensure_ascii=False)

@@ -3,18 +3,19 @@
 experiment: $experiment # results go to results/<experiment>
 
 languages: $languages
-corpora: # two line-aligned files or one TSV, plain or .gz; add an entry for each further corpus
-  - languages: $languages
-    files: $files
+corpora: # two line-aligned files, or one with both languages
+$corpora
+pivot: $pivot # a pair without a corpus is joined on this language, if that gives enough to train on
 
-# Held out from the corpus. For sets of your own, give `files: "dev.{lang}"` instead.
-valid: {name: held_out, files: null, held_out: $held_out}
+# Held out from the corpora; with `pairs: all`, for each pair on its own.
+# For sets of your own, give `files: "dev.{lang}"` in place of `held_out` and `pairs`.
+valid: {name: held_out, files: null, held_out: $held_out, pairs: $pairs}
 tests:
-  - {name: held_out, held_out: $held_out}
+  - {name: held_out, held_out: $held_out, pairs: $pairs}
 example_line: 1 # the test sentence that the report shows
 
-vocabulary: $vocabulary # subwords for each language, at most
-joint_vocabulary: $vocabulary
+vocabulary: 8000 # subwords for each language; fewer if its corpus is small
+joint_vocabulary: 16000
 
 # A model for a laptop. With a GPU and a million pairs, delete `model`, `training` and `stopping` to get the thesis's.
 model: {width: 128, feed_forward: 512, heads: 4, encoder_layers: 2, decoder_layers: 2, dropout: 0.1, tie_output: true}

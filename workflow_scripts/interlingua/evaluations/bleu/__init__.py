@@ -1,5 +1,6 @@
 """Thesis chapter 11: BLEU and chrF of every direction."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -12,48 +13,64 @@ from interlingua.config import (
 from interlingua.evaluations.base import DatasetScoreStep, Evaluation
 from interlingua.evaluations.bleu import tables
 from interlingua.evaluations.shared_steps import read_texts
+from interlingua.files import read_json
 from interlingua.job import Job
 from interlingua.layout import Layout
 from interlingua.report.items import Measure, TableItem, reference_first, thesis_name
-from interlingua.scores import Scores
+from interlingua.scores import Scores, joined
 from interlingua.workflow.step import Step
 
 
 class ScoreBleu(DatasetScoreStep):
-    directions: list[Direction]
+    parts: dict[str, list[Direction]]
+    more_references: list[tuple[str, str]]  # a part and a language
     example_line: int
 
     def translations(self, layout: Layout) -> dict[Direction, list[Path]]:
         return {
             direction: [layout.translation(self.variant, self.seed, self.dataset, direction, s) for s in ("txt", "tok")]
-            for direction in self.directions
+            for directions in self.parts.values()
+            for direction in directions
         }
 
     def inputs(self, layout: Layout) -> list[Path]:
         return [*super().inputs(layout), *(path for own in self.translations(layout).values() for path in own)]
 
     def test_data(self, layout: Layout) -> list[Path]:
-        return [layout.references(self.dataset, lang) for lang in languages_of(self.directions)]
+        files = [layout.references(part, lang) for part, own in self.parts.items() for lang in languages_of(own)]
+        return [*files, *(layout.more_references(*own) for own in self.more_references)]
 
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.bleu.measure import score_bleu
 
-        texts = read_texts(layout, self.dataset, languages_of(self.directions))
-        return score_bleu(self.subject(layout, job), self.dataset, texts, self.translations(layout), self.example_line)
+        subject, translations, scores = self.subject(layout, job), self.translations(layout), []
+        for part, directions in self.parts.items():
+            texts = read_texts(layout, part, languages_of(directions))
+            more = {
+                lang: read_json(layout.more_references(part, lang)) for own, lang in self.more_references if own == part
+            }
+            files = {direction: translations[direction] for direction in directions}
+            scores.append(score_bleu(subject, self.dataset, texts, more, files, self.example_line))
+        return joined(scores)
 
 
 class Bleu(Evaluation[None]):
     position = 10
+    needs = "a test set with a trained source language and a trained target language"
 
     @cached_property
     def _directions(self) -> dict[str, list[Direction]]:
-        return {test: directions for test in self.plan.tests if (directions := self.plan.translated(test))}
+        return {test: list(directions) for test in self.plan.tests if (directions := self.plan.translated(test))}
 
     def declare_steps(self) -> Iterator[Step]:
         line = self.plan.config.example_line
-        for model in self.models:
-            for test, directions in self._directions.items():
-                yield ScoreBleu(**model, dataset=test, directions=directions, example_line=line)
+        for test in self._directions:
+            parts = defaultdict(list)
+            for direction, part in self.plan.translated(test).items():
+                parts[part].append(direction)
+            more = [(part.name, lang) for part in self.plan.parts[test] for lang in part.with_more_references]
+            for model in self.models:
+                yield ScoreBleu(**model, dataset=test, parts=parts, more_references=more, example_line=line)
 
     def results(self, layout: Layout) -> list[Path]:
         """The translations too, so that one that is deleted is made again."""

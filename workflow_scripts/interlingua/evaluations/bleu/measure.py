@@ -13,6 +13,7 @@ from interlingua.config import Direction
 from interlingua.errors import UserError
 from interlingua.evaluations.bootstrap import resampled_sums
 from interlingua.evaluations.lines import UsableLines
+from interlingua.evaluations.sacrebleu_tokenizers import bleu_tokenizer
 from interlingua.files import read_lines
 from interlingua.scores import Score, Scores
 from interlingua.subjects import Translates
@@ -23,12 +24,24 @@ log = logging.getLogger(__name__)
 class Scorer:
     """Scores against one language's references, which it analyses only once."""
 
-    def __init__(self, references: Sequence[str], tokenized: Sequence[str]) -> None:
-        self.size = len(references)
+    def __init__(
+        self,
+        references: Sequence[str],
+        tokenized: Sequence[str],
+        tokenizer: str = "13a",
+        more: Sequence[Sequence[str]] = (),
+        more_tokenized: Sequence[Sequence[str]] = (),
+    ) -> None:
+        def streams(first: Sequence[str], others: Sequence[Sequence[str]]) -> list[Any]:
+            return [first, *([line if line.strip() else None for line in own] for own in others)]
+
+        self.size, texts = len(references), streams(references, more)
         self.metrics: dict[str, Any] = {
-            "bleu": BLEU(references=[references]),
-            "chrf": CHRF(references=[references]),
-            "bleu_tokenized": BLEU(references=[tokenized], tokenize="none", smooth_method="none", force=True),
+            "bleu": BLEU(references=texts, tokenize=tokenizer),
+            "chrf": CHRF(references=texts),
+            "bleu_tokenized": BLEU(
+                references=streams(tokenized, more_tokenized), tokenize="none", smooth_method="none", force=True
+            ),
         }
 
     def __call__(
@@ -57,15 +70,21 @@ def score_bleu(
     subject: Translates,
     dataset: str,
     texts: Mapping[str, list[str]],
+    more_references: Mapping[str, list[list[str]]],
     translations: Mapping[Direction, list[Path]],
     example_line: int,
 ) -> Scores:
     """`translations` are each direction's two files: its text and its tokens."""
     lines, rows, examples = UsableLines.of(dataset, texts, subject.seen), [], {}
     resamples: dict[str, dict[str, list[float]]] = defaultdict(dict)
+    signatures, caveats = {}, []
     for target in dict.fromkeys(direction.target for direction in translations):
         references = texts[target]
-        scorer = Scorer(references, subject.tokenized(references, target))
+        (tokenizer, notes), more = bleu_tokenizer(target), more_references.get(target, [])
+        tokenized, *more_tokenized = (subject.tokenized(own, target) for own in (references, *more))
+        scorer = Scorer(references, tokenized, tokenizer, more, more_tokenized)
+        signatures[target] = {key: str(metric.get_signature()) for key, metric in scorer.metrics.items()}
+        caveats += notes
         example = min(example_line, len(references)) - 1
         for direction in (own for own in translations if own.target == target):
             hypotheses, tokens = (list(read_lines(path)) for path in translations[direction])
@@ -80,8 +99,6 @@ def score_bleu(
                 "translation": hypotheses[example],
             }
             log.info("%s: %s", direction, ", ".join(f"{metric} {value:.2f}" for metric, value in scores.items()))
-    signatures = {key: str(metric.get_signature()) for key, metric in scorer.metrics.items()}
     log.info("signatures: %s", signatures)
-    return lines.scores(
-        "translation", rows, examples=examples, example_line=example + 1, signatures=signatures, resamples=resamples
-    )
+    details = dict(examples=examples, example_line=example + 1, signatures_by_target=signatures, resamples=resamples)
+    return lines.scores("translation", rows, caveats, **details)

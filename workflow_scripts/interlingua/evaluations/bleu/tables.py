@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -30,15 +31,12 @@ def one_variant(results: Results, item: Item) -> Table:
     columns = [("BLEU", variant, "bleu"), ("chrF", variant, "chrf"), ("Tokenised BLEU", variant, "bleu_tokenized")]
     title = f"Translation of {item.dataset} by {variant}"
     table = by_subject(results, item, title, "translation", "Direction", columns, digits=2)
-    signatures = results.first_detail("signatures")
-    table.notes += _size(results, item)
-    table.notes += [f"{name}: {signatures[name.lower()].replace('|', ', ')}." for name in ("BLEU", "chrF")]
+    table.notes += _size(results, item) + _signatures(results)
     return table
 
 
 def with_thesis(table: Table, item: Item, thesis_data: bool) -> list[Table]:
-    if values := PUBLISHED.get(item.variants[0]):
-        beside_thesis(table, dict(zip(_DIRECTIONS, values, strict=True)), 2)
+    if (values := PUBLISHED.get(item.variants[0])) and beside_thesis(table, _DIRECTIONS, values, 2):
         note_other_data(table, thesis_data)
         if thesis_data:
             table.notes.append("Set the published figures beside the tokenised BLEU, which they very probably are.")
@@ -48,25 +46,39 @@ def with_thesis(table: Table, item: Item, thesis_data: bool) -> list[Table]:
 def all_variants(results: Results, item: Item) -> Table:
     title = f"BLEU on {item.dataset}"
     table = by_subject(results, item, title, "translation", "Direction", each_variant(item, "bleu"), digits=2)
-    table.notes += _size(results, item)
+    table.notes += _size(results, item) + [note for note in _signatures(results) if note.startswith("BLEU")]
     return table
 
 
 def _size(results: Results, item: Item) -> list[str]:
-    sizes = {scores.details["size"] for scores in results.files.values() if "size" in scores.details}
-    return [f"{item.dataset} has {size:,} lines." for size in sizes]
+    sizes = sorted({size for scores in results.files.values() for size in scores.details.get("sizes", ())})
+    amount = " to ".join(f"{size:,}" for size in dict.fromkeys(sizes[:1] + sizes[-1:]))
+    return [f"{item.dataset} has {amount} lines{' for each pair' * (len(sizes) > 1)}."] if sizes else []
+
+
+def _signatures(results: Results) -> list[str]:
+    """Release 0.1 had one for all languages."""
+    notes, details = [], next(iter(results.files.values())).details
+    for name in ("BLEU", "chrF"):
+        by_signature = defaultdict(list)
+        for lang, own in details.get("signatures_by_target", {"": details.get("signatures")}).items():
+            by_signature[own[name.lower()].replace("|", ", ")].append(lang)
+        for signature, languages in by_signature.items():
+            into = f" into {', '.join(languages)}" if len(by_signature) > 1 else ""
+            notes.append(f"{name}{into}: {signature}.")
+    return notes
 
 
 def examples(results: Results, item: Item) -> Table:
     details = results.details(item.variants[0], item.scores[0])[0]
     shown = {d: details["examples"].get(d, {}) for d in map(Direction, item.subjects)}
     originals = {
-        lang: example.get(key)
+        (lang, example.get(key)): None
         for direction, example in shown.items()
         for lang, key in zip(direction.languages, ("source", "reference"), strict=True)
         if example
     }
-    rows: list[list[Cell]] = [[f"{lang} (original)", text] for lang, text in originals.items()]
+    rows: list[list[Cell]] = [[f"{lang} (original)", text] for lang, text in originals]
     rows += [[direction, example.get("translation")] for direction, example in shown.items()]
     return Table(
         f"Line {details['example_line']} of {item.dataset}, translated by {item.variants[0]}",

@@ -72,6 +72,7 @@ class ScoreExpansion(ScoreStep):
 class Expansion(Evaluation[ExpansionSettings]):
     position = 110
     section = ExpansionSettings
+    is_application = True
     needs = "a direction between trained languages"
 
     def declare_steps(self) -> Iterator[Step]:

@@ -10,7 +10,7 @@ from interlingua.applications.fitting import fit
 from interlingua.applications.learners import LEARNERS
 from interlingua.applications.reranker import Reranker
 from interlingua.applications.words import Space, highest
-from interlingua.config import Direction
+from interlingua.config import Direction, find_language
 from interlingua.corpus.lexicon import Lexicon, read_lexicon
 from interlingua.errors import UserError
 from interlingua.evaluations.expansion import ExpansionSettings
@@ -20,16 +20,22 @@ TOP = 5
 BY_VECTORS = ("cosine", "csls", "csls_unmapped", *LEARNERS)
 
 
-def _read(files: dict[Direction, Path]) -> dict[Direction, Lexicon]:
-    return {direction: read_lexicon(file, *direction.languages) for direction, file in files.items()}
+def _read(files: dict[Direction, Path], space: Space) -> dict[Direction, Lexicon]:
+    """By direction, as the model spells its languages."""
+    return {
+        Direction.of(*(find_language(code, space.units) or code for code in own.languages)): read_lexicon(
+            file, *own.languages
+        )
+        for own, file in files.items()
+    }
 
 
 def fit_reranker(space: Space, settings: ExpansionSettings, seed: int) -> Reranker:
     """On the training lexicons, less every entry with a word that a test asks about."""
-    tests = _read(settings.files("test"))
+    tests = _read(settings.files("test"), space)
     asked = {(direction.source, word) for direction, lexicon in tests.items() for word in lexicon}
     lexicons = {}
-    for direction, lexicon in _read(settings.files("train")).items():
+    for direction, lexicon in _read(settings.files("train"), space).items():
         source, target = direction.languages
         lexicons[direction] = {
             word: [own for own in translations if (target, own.lower()) not in asked]
@@ -42,12 +48,12 @@ def fit_reranker(space: Space, settings: ExpansionSettings, seed: int) -> Rerank
 def score_expansion(reranker: Reranker, settings: ExpansionSettings) -> Scores:
     """Every word with a translation other than itself counts, whether or not the model knows it."""
     rows, sizes, example = [], {}, None
-    for direction, lexicon in _read(settings.files("test")).items():
+    for direction, lexicon in _read(settings.files("test"), reranker.unmapped).items():
         source, target = direction.languages
         origin, goal = reranker.space.units[source], reranker.space.units[target]
         entries = {word: gold for word, own in lexicon.items() if (gold := {text.lower() for text in own} - {word})}
         if not entries:
-            raise UserError(f"{settings.files('test')[direction]} has no entry whose two words differ")
+            raise UserError(f"expansion.test: the {direction} lexicon has no entry whose two words differ")
         hits: dict[tuple[str, str], int] = defaultdict(int)
         covered = 0
         for word, gold in entries.items():

@@ -25,6 +25,7 @@ class GenderSettings(Section):
 
 
 class ScoreGender(ScoreStep):
+    english: str
     settings: GenderSettings
 
     def test_data(self, layout: Layout) -> list[Path]:
@@ -33,16 +34,17 @@ class ScoreGender(ScoreStep):
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.gender.measure import score_gender
 
-        return score_gender(self.subject(layout, job), self.settings)
+        return score_gender(self.subject(layout, job), self.english, self.settings)
 
 
 class Gender(Evaluation[GenderSettings]):
     position = 60
+    needs = "a trained encoder for English"
     section = GenderSettings
 
     def declare_steps(self) -> Iterator[Step]:
-        if "en" in self.plan.sources:
-            yield from (ScoreGender(**model, settings=self.settings) for model in self.models)
+        if english := self.plan.english:
+            yield from (ScoreGender(**model, english=english, settings=self.settings) for model in self.models)
 
     @property
     def _shared(self) -> dict[str, Any]:

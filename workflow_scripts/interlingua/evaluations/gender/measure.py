@@ -18,9 +18,9 @@ from interlingua.scores import Score, Scores
 from interlingua.subjects import EncodesWords
 
 
-def score_gender(model: EncodesWords, settings: GenderSettings) -> Scores:
+def score_gender(model: EncodesWords, english: str, settings: GenderSettings) -> Scores:
     mentions = read_winomt(Path(settings.file))
-    sentences, encoding = model.encode([mention.sentence for mention in mentions], "en")
+    sentences, encoding = model.encode([mention.sentence for mention in mentions], english)
     tokens = np.array([token_index(mention, words) for mention, words in zip(mentions, sentences, strict=True)])
     positions = np.cumsum([0, *map(len, sentences)])[:-1] + tokens
     twins = np.unique([mention.twin_key for mention in mentions], return_inverse=True)[1]

@@ -60,7 +60,7 @@ class MiningSets(UnseenStep):
     def run(self, layout: Layout, job: Job) -> None:
         from interlingua.evaluations.mining.sets import mining_sets
 
-        parts = mining_sets(layout, self.direction, self.settings, self.seen(layout))
+        parts = mining_sets(layout, self.direction, self.languages, self.settings, self.seen(layout))
         for part, collections in zip(PARTS, parts, strict=True):
             write_bucc(set_files(layout, self.direction, part), collections)
 
@@ -82,13 +82,14 @@ class ScoreMining(ScoreStep):
 class Mining(Evaluation[MiningSettings]):
     position = 90
     section = MiningSettings
+    is_application = True
     needs = "a pair of trained languages"
 
     def declare_steps(self) -> Iterator[Step]:
         pairs = [pair for pair in self.settings.pairs if self.plan.encodes(pair.languages)]
         for pair in pairs:
             own = self.settings.model_copy(update={"pairs": [pair]})
-            languages = list(pair.languages)
+            languages = list(map(self.plan.own, pair.languages))
             yield MiningSets(direction=pair, settings=own, languages=languages, base_model=self.plan.base_model)
         yield from (ScoreMining(**model, name=self.settings.name, pairs=pairs) for model in self.models if pairs)
 

@@ -19,8 +19,10 @@ log = logging.getLogger(__name__)
 DEV_EVERY, FEWEST_PAIRS = 4, 2
 
 
-def mining_sets(layout: Layout, pair: Direction, settings: MiningSettings, seen: Seen) -> list[Collections]:
-    languages = list(pair.languages)
+def mining_sets(
+    layout: Layout, pair: Direction, languages: list[str], settings: MiningSettings, seen: Seen
+) -> list[Collections]:
+    """`languages` are the pair's, as the experiment spells them."""
     if settings.prefix:
         parts = _split(_unseen(seen, languages, read_bucc(settings.files(pair))))
     else:

@@ -48,7 +48,8 @@ def online_model(layout: Layout, variant: str, seed: int) -> Path:
 
 class TrainOnline(Training, ModelStep):
     settings: OnlineSettings
-    tests: list[str]  # their sentences are taken out of the documents
+    valid: str  # the part of the validation set that has both languages
+    tests: list[str]  # parts, whose sentences are taken out of the documents
     promised: list[str]  # documents that can be downloaded or synthesized
 
     @property
@@ -57,7 +58,7 @@ class TrainOnline(Training, ModelStep):
         return [(Path(first), Path(second)) for first, second in linked]
 
     def known(self, layout: Layout) -> list[Path]:
-        pattern = self.settings.known or str(layout.references(VALID, "{lang}"))
+        pattern = self.settings.known or str(layout.references(self.valid, "{lang}"))
         return [Path(pattern.replace("{lang}", lang)) for lang in self.settings.languages]
 
     def test_files(self, layout: Layout, tests: list[str]) -> list[Path]:
@@ -110,7 +111,7 @@ class TrainOnline(Training, ModelStep):
 
 class ScoreOnline(ScoreStep):
     directions: list[Direction]
-    tests: list[str]
+    tests: dict[str, str]  # for each test set, its part with both languages
     decoding: Decoding
 
     def folder(self, layout: Layout) -> Path:
@@ -124,31 +125,35 @@ class ScoreOnline(ScoreStep):
         return [*super().inputs(layout), *self.before(layout).values()]
 
     def test_data(self, layout: Layout) -> list[Path]:
-        return [layout.references(test, lang) for test in self.tests for lang in languages_of(self.directions)]
+        return [layout.references(part, lang) for part in self.tests.values() for lang in languages_of(self.directions)]
 
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.online.measure import score_online
 
         subject = self.subject(layout, job)
-        texts = {test: read_texts(layout, test, languages_of(self.directions)) for test in self.tests}
+        texts = {test: read_texts(layout, part, languages_of(self.directions)) for test, part in self.tests.items()}
         return score_online(subject, subject.history, self.directions, texts, self.before(layout), self.decoding)
 
 
 class Online(Evaluation[OnlineSettings]):
     position = 100
     section = OnlineSettings
-    needs = "documents, in languages that are trained both ways"
+    is_application = True
+    needs = "documents, in languages that are trained and validated both ways"
 
     def declare_steps(self) -> Iterator[Step]:
-        plan, settings = self.plan, self.settings
+        plan = self.plan
+        settings = self.settings.model_copy(update={"languages": tuple(map(plan.own, self.settings.languages))})
         if not settings.documents or not set(settings.directions) <= set(plan.directions):
             return
-        tests = [test for test in plan.tests if set(settings.languages) <= set(plan.datasets[test].languages)]
-        removed = [test for test in tests if plan.datasets[test].remove_from_training]
+        tests = {name: part for name in plan.datasets if (part := plan.translated(name).get(settings.directions[0]))}
+        if not (valid := tests.pop(VALID, "")) and not settings.known:
+            return
+        removed = [part for test, part in tests.items() if plan.datasets[test].remove_from_training]
         pattern = settings.documents.replace("{lang}", "*")
         promised = [file for file in plan.obtainable if fnmatchcase(file, pattern)]
         for model in self.models:
-            yield TrainOnline(**model, settings=settings, tests=removed, promised=promised)
+            yield TrainOnline(**model, settings=settings, valid=valid, tests=removed, promised=promised)
             yield ScoreOnline(**model, directions=settings.directions, tests=tests, decoding=plan.config.decoding)
 
     def tables(self) -> Iterator[TableItem]:

@@ -10,6 +10,7 @@ from sacrebleu import corpus_bleu
 from interlingua.config import Decoding, Direction
 from interlingua.errors import UserError
 from interlingua.evaluations.lines import UsableLines
+from interlingua.evaluations.sacrebleu_tokenizers import bleu_tokenizer
 from interlingua.files import read_lines
 from interlingua.scores import Score, Scores
 from interlingua.subjects import Translates
@@ -36,14 +37,14 @@ def score_online(
         lines = UsableLines.of(test, texts, subject.seen)
         for direction in directions:
             usable, (source, target) = lines.for_(direction, direction.languages), direction.languages
-            after = subject.detokenized(
-                subject.translate_tokenized(texts[source], source, target, **dict(decoding)), target
-            )
+            after, _ = subject.translate_both(texts[source], source, target, **dict(decoding))
             references = list(compress(texts[target], usable))
             for method, hypotheses in (("before", list(read_lines(before[test, direction]))), ("", after)):
                 if len(hypotheses) != len(usable):
                     raise UserError(f"{before[test, direction]} lacks lines; delete it to remake it")
-                bleu = corpus_bleu(list(compress(hypotheses, usable)), [references]).score
+                bleu = corpus_bleu(
+                    list(compress(hypotheses, usable)), [references], tokenize=bleu_tokenizer(target)[0]
+                ).score
                 rows.append(Score("online", test, direction, "bleu", bleu, method))
         rows, details, _ = lines.scores("online", rows)
         caveats += details["caveats"]

@@ -5,34 +5,41 @@ from pathlib import Path
 
 import numpy as np
 
-from interlingua.evaluations.base import Evaluation, VectorScoreStep
+from interlingua.evaluations.base import Evaluation, VectorScoreStep, by_part
 from interlingua.evaluations.pos import tables
 from interlingua.job import Job
 from interlingua.layout import Layout
 from interlingua.report.items import FigureItem, TableItem
-from interlingua.scores import Scores
+from interlingua.scores import Scores, joined
 from interlingua.workflow.step import Step
 
 
 class ScorePos(VectorScoreStep):
     def test_data(self, layout: Layout) -> list[Path]:
-        return [layout.reference_tags(self.dataset, lang) for lang in self.languages]
+        return [layout.reference_tags(part, lang) for part, languages in self.parts.items() for lang in languages]
 
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.pos.measure import score_pos
 
-        tags = dict(zip(self.languages, map(np.load, self.test_data(layout)), strict=True))
-        return score_pos(self.dataset, np.load(self.subject_files(layout)[0]), tags)
+        return joined(
+            score_pos(
+                self.dataset,
+                np.load(self.vectors(layout, part)),
+                {lang: np.load(layout.reference_tags(part, lang)) for lang in languages},
+            )
+            for part, languages in self.parts.items()
+        )
 
 
 class Pos(Evaluation[None]):
     position = 20
+    needs = "a variant with a POS head, and a test set with a trained source language"
 
     def declare_steps(self) -> Iterator[Step]:
         for model in self.models:
             for test in self.plan.tests:
-                if self.plan.has_head(model["variant"]) and (languages := self.plan.encoded(test)):
-                    yield ScorePos(**model, dataset=test, languages=languages)
+                if self.plan.has_head(model["variant"]) and (parts := by_part(self.plan.first_parts(test))):
+                    yield ScorePos(**model, dataset=test, parts=parts)
 
     def tables(self) -> Iterator[TableItem]:
         for test in self.plan.tests:

@@ -2,42 +2,53 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from interlingua.evaluations.base import Evaluation, VectorScoreStep
+from interlingua.evaluations.base import Evaluation, VectorScoreStep, by_part
 from interlingua.evaluations.pos_probe import tables
 from interlingua.job import Job
 from interlingua.layout import VALID, Layout
 from interlingua.report.items import Measure, TableItem
-from interlingua.scores import Scores
+from interlingua.scores import Scores, joined
 from interlingua.workflow.step import Step
 
 
 class ScorePosProbe(VectorScoreStep):
+    valid_parts: dict[str, str]  # by language
+
     def subject_files(self, layout: Layout) -> list[Path]:
-        return [layout.vectors(self.variant, self.seed, name) for name in (VALID, self.dataset)]
+        valid = (self.vectors(layout, part) for part in dict.fromkeys(self.valid_parts.values()))
+        return [*valid, *super().subject_files(layout)]
 
     def test_data(self, layout: Layout) -> list[Path]:
-        return [layout.reference_tags(name, lang) for lang in self.languages for name in (VALID, self.dataset)]
+        tested = ((part, lang) for part, languages in self.parts.items() for lang in languages)
+        return [layout.reference_tags(own, lang) for part, lang in tested for own in (self.valid_parts[lang], part)]
 
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.pos_probe.measure import Tagged, score_pos_probe
 
-        valid, test = (
-            Tagged(np.load(path), {lang: np.load(layout.reference_tags(name, lang)) for lang in self.languages})
-            for name, path in zip((VALID, self.dataset), self.subject_files(layout), strict=True)
+        def tagged(part: str, lang: str) -> Tagged:
+            return Tagged(np.load(self.vectors(layout, part)), np.load(layout.reference_tags(part, lang)))
+
+        return joined(
+            score_pos_probe(self.dataset, lang, tagged(self.valid_parts[lang], lang), tagged(part, lang))
+            for part, languages in self.parts.items()
+            for lang in languages
         )
-        return score_pos_probe(self.dataset, valid, test)
 
 
 class PosProbe(Evaluation[None]):
     position = 30
+    needs = "a trained source language that is in the validation set and in the first test set"
 
     def declare_steps(self) -> Iterator[Step]:
         test = self.plan.tests[0]
-        if languages := [lang for lang in self.plan.encoded(test) if lang in self.plan.encoded(VALID)]:
-            yield from (ScorePosProbe(**model, dataset=test, languages=languages) for model in self.models)
+        valid = self.plan.first_parts(VALID)
+        if tested := {lang: part for lang, part in self.plan.first_parts(test).items() if lang in valid}:
+            own: dict[str, Any] = dict(parts=by_part(tested), valid_parts={lang: valid[lang] for lang in tested})
+            yield from (ScorePosProbe(**model, dataset=test, **own) for model in self.models)
 
     def tables(self) -> Iterator[TableItem]:
         test = self.plan.tests[0]

@@ -20,18 +20,17 @@ ITERATIONS = 100
 
 class Tagged(NamedTuple):
     vectors: Mapping[str, np.ndarray]
-    tags: Mapping[str, np.ndarray]  # by language
+    tags: np.ndarray
 
 
-def score_pos_probe(dataset: str, valid: Tagged, test: Tagged) -> Scores:
-    lines, rows, resamples = usable_lines(test.vectors, dataset, list(test.tags)), [], {}
-    for lang, expected in test.tags.items():
-        probe = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=ITERATIONS))
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            probe.fit(valid.vectors[f"{lang}.words"].astype(np.float32), valid.tags[lang])
-        right = probe.predict(test.vectors[f"{lang}.words"].astype(np.float32)) == expected
-        counts, usable = test.vectors[f"{lang}.counts"], lines.for_(lang, [lang])
-        by_sentence = np.bincount(np.arange(len(counts)).repeat(counts), right, len(counts))
-        rows.append(Score("pos_probe", dataset, lang, "accuracy", float(right[usable.repeat(counts)].mean())))
-        resamples[lang] = resampled_share(by_sentence[usable], counts[usable])
-    return lines.scores("pos_probe", rows, resamples={"accuracy": resamples})
+def score_pos_probe(dataset: str, lang: str, valid: Tagged, test: Tagged) -> Scores:
+    probe = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=ITERATIONS))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        probe.fit(valid.vectors[f"{lang}.words"].astype(np.float32), valid.tags)
+    right = probe.predict(test.vectors[f"{lang}.words"].astype(np.float32)) == test.tags
+    lines = usable_lines(test.vectors, dataset, [lang])
+    counts, usable = test.vectors[f"{lang}.counts"], lines.for_(lang, [lang])
+    by_sentence = np.bincount(np.arange(len(counts)).repeat(counts), right, len(counts))
+    row = Score("pos_probe", dataset, lang, "accuracy", float(right[usable.repeat(counts)].mean()))
+    resamples = {"accuracy": {lang: resampled_share(by_sentence[usable], counts[usable])}}
+    return lines.scores("pos_probe", [row], resamples=resamples)

@@ -15,33 +15,37 @@ from interlingua.evaluations.shared_steps import read_texts
 from interlingua.job import Job
 from interlingua.layout import Layout
 from interlingua.report.items import Measure, TableItem
-from interlingua.scores import Scores
+from interlingua.scores import Scores, joined
 from interlingua.workflow.step import Step
 
 
 class ScoreRetrieval(VectorScoreStep):
     def test_data(self, layout: Layout) -> list[Path]:
-        return [layout.references(self.dataset, lang) for lang in self.languages]
+        return [layout.references(part, lang) for part, languages in self.parts.items() for lang in languages]
 
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.retrieval.measure import score_retrieval
 
-        texts = read_texts(layout, self.dataset, self.languages)
-        return score_retrieval(self.dataset, np.load(self.subject_files(layout)[0]), texts)
+        return joined(
+            score_retrieval(self.dataset, np.load(self.vectors(layout, part)), read_texts(layout, part, languages))
+            for part, languages in self.parts.items()
+        )
 
 
 class Retrieval(Evaluation[None]):
     position = 40
+    needs = "a test set with two trained source languages"
+
+    def _parts(self, test: str) -> dict[str, list[str]]:
+        return {part: languages for part, languages in self.plan.encoded(test).items() if len(languages) > 1}
 
     @property
     def _tests(self) -> list[str]:
-        return [test for test in self.plan.tests if len(self.plan.encoded(test)) > 1]
+        return list(filter(self._parts, self.plan.tests))
 
     def declare_steps(self) -> Iterator[Step]:
         for model in self.models:
-            yield from (
-                ScoreRetrieval(**model, dataset=test, languages=self.plan.encoded(test)) for test in self._tests
-            )
+            yield from (ScoreRetrieval(**model, dataset=test, parts=self._parts(test)) for test in self._tests)
 
     def tables(self) -> Iterator[TableItem]:
         for test in self._tests:
@@ -52,7 +56,7 @@ class Retrieval(Evaluation[None]):
                 variants=self.plan.config.variants,
                 scores=[f"retrieval.{test}"],
                 dataset=test,
-                subjects=[Direction.of(*ends) for ends in permutations(self.plan.sources, 2)],
+                subjects=[Direction.of(*ends) for own in self._parts(test).values() for ends in permutations(own, 2)],
             )
 
     def measures(self) -> Iterator[Measure]:

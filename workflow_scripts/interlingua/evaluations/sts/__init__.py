@@ -69,15 +69,16 @@ class StsPairs(UnseenStep):
 
 
 class ScoreSts(ScoreStep):
-    languages: list[str]  # of the maps, which show the validation set
+    part: str  # of the validation set, which the maps show
+    languages: list[str]
 
     def test_data(self, layout: Layout) -> list[Path]:
-        return [pairs_file(layout), *(layout.references(VALID, lang) for lang in self.languages)]
+        return [pairs_file(layout), *(layout.references(self.part, lang) for lang in self.languages)]
 
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.sts.measure import score_sts
 
-        mapped = read_texts(layout, VALID, self.languages)
+        mapped = read_texts(layout, self.part, self.languages)
         return score_sts(self.subject(layout, job), read_json(pairs_file(layout)), mapped)
 
 
@@ -126,16 +127,18 @@ class ScoreEncoder(EncoderStep):
 class Sts(Evaluation[StsSettings]):
     position = 80
     section = StsSettings
+    is_application = True
     needs = "a track in trained languages"
 
     def declare_steps(self) -> Iterator[Step]:
         if tracks := [track for track in self.settings.tracks if self.plan.encodes(track.columns)]:
             yield StsPairs(
                 settings=self.settings.model_copy(update={"tracks": tracks, "encoders": []}),
-                languages=sorted({lang for track in tracks for lang in track.columns}),
+                languages=sorted({self.plan.own(lang) for track in tracks for lang in track.columns}),
                 base_model=self.plan.base_model,
             )
-            yield from (ScoreSts(**model, languages=self.plan.encoded(VALID)) for model in self.models)
+            part, languages = next(iter(self.plan.encoded(VALID).items()))
+            yield from (ScoreSts(**model, part=part, languages=languages) for model in self.models)
             yield from (step(encoder=name) for name in self.settings.encoders for step in (FetchEncoder, ScoreEncoder))
 
     def shared_scores(self) -> list[Path]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -21,6 +21,7 @@ from interlingua.files import write_json
 from interlingua.job import Job
 from interlingua.layout import RELATIVE, Layout
 from interlingua.report.items import FigureItem, thesis_name
+from interlingua.text import TextPipeline
 from interlingua.workflow.step import Step
 
 
@@ -85,6 +86,7 @@ class Explorer(Step):
     description: str
     maps: list[Project]
     tagged: bool
+    text: TextPipeline
 
     def inputs(self, layout: Layout) -> list[Path]:
         first = self.maps[0]
@@ -104,6 +106,7 @@ class Explorer(Step):
 
 class Umap(Evaluation[UmapSettings]):
     position = 70
+    needs = "a trained source language in the first test set"
     section = UmapSettings
 
     @cached_property
@@ -113,20 +116,23 @@ class Umap(Evaluation[UmapSettings]):
             Project(
                 variant=name,
                 seed=plan.config.seeds[0],
-                dataset=test,
-                languages=plan.encoded(test),
-                directions=plan.translated(test),
+                dataset=part,
+                languages=languages,
+                directions=[direction for direction, own in plan.translated(test).items() if own == part],
                 decoder_layers=variant.model.decoder_layers,
                 settings=self.settings,
             )
+            for part, languages in list(plan.encoded(test).items())[:1]
             for name, variant in plan.variants.items()
         ]
 
     def declare_steps(self) -> Iterator[Step]:
         config = self.plan.config
         tagged = "pos_probe" in config.evaluations or any(map(self.plan.has_head, config.variants))
-        yield from self._maps
-        yield Explorer(experiment=config.experiment, description=config.description, maps=self._maps, tagged=tagged)
+        if maps := self._maps:
+            yield from maps
+            about: dict[str, Any] = dict(experiment=config.experiment, description=config.description)
+            yield Explorer(**about, maps=maps, tagged=tagged, text=self.plan.text)
 
     def results(self, layout: Layout) -> list[Path]:
         return [path for step in self._maps for path in step.outputs(layout)]
@@ -141,7 +147,7 @@ class Umap(Evaluation[UmapSettings]):
                     name=thesis_name("figure", numbers, variant, kind),
                     make=draw_map,
                     section="The shared space",
-                    caption=f"{kind.capitalize()} of {self.plan.tests[0]}, encoded by {variant} (UMAP)",
+                    caption=f"{kind.capitalize()} of {self._maps[0].dataset}, encoded by {variant} (UMAP)",
                     files=[encoder_map(RELATIVE, variant)],
                     subjects=[kind],
                     marker_scale=scale,

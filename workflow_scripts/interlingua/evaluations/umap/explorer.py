@@ -11,7 +11,7 @@ from interlingua.files import read_json, read_lines, write_text
 from interlingua.layout import Layout
 from interlingua.report.style import COLOURS, render
 from interlingua.symbols import UPOS
-from interlingua.text.moses import Moses, plain
+from interlingua.text.tokenizers import Tokenizer, plain, tokenizer_for
 
 TEMPLATE = Path(__file__).parent / "templates" / "explorer.html"
 GRID = 4000  # points are stored as whole numbers up to this
@@ -21,7 +21,7 @@ def write_explorer(page: Explorer, layout: Layout) -> None:
     maps = [read_json(encoder_map(layout, step.variant))["content"] for step in page.maps]
     content, dataset, tagged = maps[0], page.maps[0].dataset, page.tagged
     languages = list(next(iter(content.values())))
-    tags = {lang: _tags(layout, dataset, lang) for lang in languages} if tagged else {}
+    tags = {lang: _tags(layout, dataset, lang, tokenizer_for(page.text, lang)) for lang in languages} if tagged else {}
     words = [
         (row, int(line), lang, word)
         for row, line in enumerate(content)
@@ -66,10 +66,10 @@ def _on_grid(points: list[list[float]]) -> list[int]:
     return (GRID * shifted / np.maximum(shifted.max(0), 1e-9)).round().astype(int).ravel().tolist()
 
 
-def _tags(layout: Layout, dataset: str, lang: str) -> list[dict[str, int]]:
+def _tags(layout: Layout, dataset: str, lang: str, tokenizer: Tokenizer) -> list[dict[str, int]]:
     """For each line, the tagger's tag at each distinct word's first occurrence."""
-    moses, tags = Moses(lang), np.load(layout.reference_tags(dataset, lang)).tolist()
-    sentences = [plain(moses.tokenize(line).split()) for line in read_lines(layout.references(dataset, lang))]
+    tags = np.load(layout.reference_tags(dataset, lang)).tolist()
+    sentences = [plain(tokenizer.tokenize(line).split()) for line in read_lines(layout.references(dataset, lang))]
     return [
         dict(reversed(list(zip(words, tags[start : start + len(words)], strict=True))))
         for words, start in zip(sentences, accumulate(map(len, sentences), initial=0), strict=False)

@@ -47,10 +47,11 @@ class ScoreXnli(ScoreStep):
 
 class Xnli(Evaluation[XnliSettings]):
     position = 50
+    needs = "a trained encoder for English"
     section = XnliSettings
 
     def declare_steps(self) -> Iterator[Step]:
-        if "en" in self.plan.sources:
+        if self.plan.english:
             yield from (
                 ScoreXnli(**model, languages=self.plan.sources, settings=self.settings) for model in self.models
             )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from interlingua.config import find_language
 from interlingua.corpus.nli import Inference, read_nli
 from interlingua.errors import UserError
 from interlingua.evaluations.bootstrap import resampled_share
@@ -37,21 +38,26 @@ def score_xnli(subject: Embeds, languages: list[str], settings: XnliSettings, se
     dev = _in_language(read_nli(Path(settings.dev)), "en", settings.dev)
     everything = read_nli(Path(settings.test))
     # A language that XNLI lacks is a missing cell, not a mistake.
-    present = [lang for lang in languages if lang == "en" or any(pair.language == lang for pair in everything)]
-    tests = {lang: _in_language(everything, lang, settings.test) for lang in present}
+    known = {"en", *(pair.language for pair in everything)}
+    codes = {lang: find_language(lang, known) for lang in languages}
+    tests = {lang: _in_language(everything, code, settings.test) for lang, code in codes.items() if code}
+    english = next(lang for lang, code in codes.items() if code == "en")
     for lang, pairs in tests.items():
         if settings.test_pairs not in (None, len(pairs)):
             raise UserError(
                 f"{settings.test} has {len(pairs):,} '{lang}' pairs, not the {settings.test_pairs:,} of xnli.test_pairs"
             )
 
-    classifier, dev_accuracy = fit(_encode(subject, train), _encode(subject, dev), settings.epochs, seed)
-    correct = {lang: is_correct(classifier, _encode(subject, pairs)).numpy() for lang, pairs in tests.items()}
+    classifier, dev_accuracy = fit(
+        _encode(subject, train, english), _encode(subject, dev, english), settings.epochs, seed
+    )
+    correct = {lang: is_correct(classifier, _encode(subject, pairs, lang)).numpy() for lang, pairs in tests.items()}
     details = dict(
         resamples={"accuracy": {lang: resampled_share(right) for lang, right in correct.items()}},
         train_file=Path(train_file).name,
         train_pairs=len(train),
         dev_accuracy=dev_accuracy,
+        caveats=[f"{Path(settings.test).name} has no pairs in {lang}." for lang in languages if lang not in tests],
     )
     rows = [Score("xnli", "xnli", lang, "accuracy", float(right.mean())) for lang, right in correct.items()]
     return Scores(rows, details)
@@ -89,8 +95,8 @@ def _in_language(pairs: Sequence[Inference], lang: str, file: str) -> list[Infer
     return chosen
 
 
-def _encode(subject: Embeds, pairs: Sequence[Inference]) -> Encoded:
+def _encode(subject: Embeds, pairs: Sequence[Inference], lang: str) -> Encoded:
     numbers: dict[str, int] = {}
     rows = [[numbers.setdefault(text, len(numbers)) for text in (pair.premise, pair.hypothesis)] for pair in pairs]
-    vectors = torch.from_numpy(subject.embed(numbers, pairs[0].language))
+    vectors = torch.from_numpy(subject.embed(numbers, lang))
     return Encoded(vectors, torch.tensor(rows), torch.tensor([pair.label for pair in pairs]))

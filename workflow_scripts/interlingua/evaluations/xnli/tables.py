@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from interlingua.config import primary
 from interlingua.report.cells import by_subject
 from interlingua.report.formats import Table
 from interlingua.report.published import beside_thesis, note_other_data
@@ -31,11 +32,14 @@ def accuracy(results: Results, item: Item) -> Table:
 
 
 def with_thesis(table: Table, item: Item, thesis_data: bool) -> list[Table]:
-    if values := PUBLISHED.get(item.variants[0]):
-        beside_thesis(table, dict(zip(_LANGUAGES, values, strict=True)), 3)
+    if (values := PUBLISHED.get(item.variants[0])) and beside_thesis(table, _LANGUAGES, values, 3):
         note_other_data(table, thesis_data)
     return [table]
 
 
 def drop_from_english(subjects: list[str]) -> dict[str, float]:
-    return {lang: 1.0 if lang == "en" else -1 / (len(subjects) - 1) for lang in subjects} if len(subjects) > 1 else {}
+    return (
+        {lang: 1.0 if primary(lang) == "en" else -1 / (len(subjects) - 1) for lang in subjects}
+        if len(subjects) > 1
+        else {}
+    )
