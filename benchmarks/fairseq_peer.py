@@ -59,8 +59,8 @@ def generate(
     Without a `cap`, the length limit follows each batch and is about ours. Its default of 200 would cost it time.
     """
     source, target = direction.split("-")
-    reader, environment = model.pipeline(source), fairseq_bridge.environment(threads)
-    ids = (reader.subwords.encode(reader.tokens(line))[:-1] for line in lines)
+    environment = fairseq_bridge.environment(threads)
+    ids = (sentence[:-1] for sentence in model.ids(lines, source))
     write_lines(folder / f"input.{source}", (" ".join(map(str, sentence)) for sentence in ids))
     options = fairseq_bridge.task_options(task, folder)
     languages = [f"--source-lang={source}", f"--target-lang={target}"]

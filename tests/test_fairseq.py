@@ -102,7 +102,9 @@ def test_a_model_from_fairseq_train_decodes_as_in_fairseq(real, tmp_path, varian
     project = real.but(directions=["en-de", "de-en"], model=shape, training=recipe, stopping={"max_updates": 600})
     model = load(project.train(variant), threads=1)
     assert model.folder.training["engine"] == "fairseq"
-    sources = list(read_lines(project.layout.references("tatoeba", "de")))
+    # fairseq does not split a line into its sentences.
+    lines = read_lines(project.layout.references("tatoeba", "de"))
+    sources = [line for line in lines if len(model.pipeline("de").sentences(line)) == 1]
     checkpoint = next(project.layout.state(variant, 1).rglob("600.pt"))
     # fairseq's length cap depends on the batch, so it is given ours, for the sentences of each cap in turn.
     by_cap, theirs = defaultdict(list), {}
@@ -111,8 +113,8 @@ def test_a_model_from_fairseq_train_decodes_as_in_fairseq(real, tmp_path, varian
     for cap, lines in by_cap.items():
         (folder := tmp_path / str(cap)).mkdir()
         found, _ = generate(PYTHON, task_of(project, variant), checkpoint, model, lines, "de-en", folder, 1, cap)
-        theirs |= zip(lines, found, strict=True)
-    ours = model.translate_tokenized(sources, "de", "en")
+        theirs |= zip(lines, map(model.pipeline("en").text, found), strict=True)
+    ours = model.translate(sources, "de", "en")
     assert len(set(ours)) > 30
     assert np.mean(np.array(ours) == [theirs[line] for line in sources]) >= 0.99
 
