@@ -69,8 +69,12 @@ class Plan:
         wanted |= {frozenset((self.pivot, lang)) for pair in wanted - self._given for lang in pair}
         return [corpus for corpus in self.corpora if frozenset(corpus.languages) in wanted]
 
-    def _with_trained(self, end: int) -> list[str]:
-        trained = {direction.languages[end] for direction in self.directions}
+    def directions_of(self, variant: str) -> list[Direction]:
+        """Those that a variant trains. A base model's own are not among them."""
+        return self.directions
+
+    def _with_trained(self, end: int, variant: str | None = None) -> list[str]:
+        trained = {own.languages[end] for own in (self.directions_of(variant) if variant else self.directions)}
         return [lang for lang in self.config.languages if lang in trained or lang in self.inherited]
 
     @cached_property
@@ -97,12 +101,12 @@ class Plan:
         first = {lang: part for part, languages in reversed(self.encoded(dataset).items()) for lang in languages}
         return {lang: first[lang] for lang in self.sources if lang in first}
 
-    def translated(self, dataset: str) -> dict[Direction, str]:
+    def translated(self, dataset: str, variant: str | None = None) -> dict[Direction, str]:
         """Every trained encoder with every trained decoder, zero-shot directions included; and the part for each."""
-        targets, found = self._with_trained(1), {}
+        sources, targets, found = self._with_trained(0, variant), self._with_trained(1, variant), {}
         for part in self.parts[dataset]:
             for source, target in permutations((lang for lang in self.config.languages if lang in part.languages), 2):
-                if source in self.sources and target in targets:
+                if source in sources and target in targets:
                     found[Direction.of(source, target)] = part.name
         return found
 
