@@ -19,6 +19,9 @@ corpora:
     files: [data/europarl/europarl-v7.es-en.es, data/europarl/europarl-v7.es-en.en]
   - languages: [fr, en]
     files: [data/europarl/europarl-v7.fr-en.fr, data/europarl/europarl-v7.fr-en.en]
+# A corpus may have a `name`, and `one_way: true` if it is only for its first language into its second.
+monolingual: [] # {language, file, name}: for denoising and back-translation
+back_translation: [] # {name, direction, model, beam, shards}: a corpus that a model makes from monolingual text
 pivot: en # the first language, if this one is not among them
 
 # With `files: null`, `held_out` rows (1000 unless given) are taken out of the corpora instead.
@@ -65,10 +68,20 @@ model:
   tie_output: false # true also uses the embedding table as the output layer; good for little data
   pos_head: none # none, individual or shared
   family: specific # modules for each language; or one set for all: universal (a Transformer) or rnn
+  # Who owns each part: language, group or all; null leaves it as the family has it. A list gives one owner for each
+  # layer and ends at the top, so [language, all] shares only the top layer. docs/sharing.md has examples.
+  sharing: {embeddings: null, encoder: null, decoder: null, output: null}
+  groups: {} # such as {north: [de, nl], south: [es, it]}; empty groups related languages
+  adapters: 0 # the inner width of each language's adapter on every shared layer
+  target_tag: decoder # source also marks each source sentence with the language to translate it into
+  equal_weights: false # true widens a model that shares modules until it has as many weights as one that does not
 
 training:
   batch_tokens: 2000 # sentences x the longest of them
   batches_per_pair: 16 # in an update; each is used in both directions
+  pairs_per_update: auto # an update has batches for at most so many pairs: a number, all, or auto, which is 6
+  # Each pair's share of the batches: equal; a temperature T, for size^(1/T); or weights, such as {de-en: 3}.
+  sampling: auto # equal if no pair has over twice the lines of another, and otherwise temperature 2
   learning_rate: 0.001
   warmup_updates: 4000
   warmup_start: 1.0e-7
@@ -78,6 +91,12 @@ training:
   pos_weight: 1.0
   contrastive_weight: 0 # pulls a sentence's vector towards its translation's; combines with either head
   contrastive_temperature: 0.1
+  denoising: 0 # batches of damaged sentences to restore, for each batch of parallel text
+  denoising_drop: 0.1 # the share of subwords that are dropped
+  denoising_shuffle: 3 # the most places that a subword moves
+  self_training: 0 # the share of batches that the model translates into a third language, to learn untrained directions
+  self_training_after: null # updates; null is twice the warm-up
+  fine_tune: false # true trains base_model's weights too, in a copy
   freeze: none # adaptive, or a code (n-n, n-f, f-n) for each of `directions`
   average: 1 # the model is the mean of so many best checkpoints
   optimizer: adam # muon uses Muon for the layers' matrices, with the first beta as its momentum
@@ -92,9 +111,9 @@ stopping:
   patience: 5 # validations without a better loss; null trains to max_updates
   choose_by: translation # summed adds the POS loss, as the thesis did
 
-base_model: null # a model folder to add languages to
+base_model: null # a model folder to add languages to, or to fine-tune
 
-# Each variant is a set of changes to model, training and stopping.
+# Each variant is a set of changes to model, training and stopping; and to its data: {directions, drop, add}.
 variants: [baseline, pos_individual, pos_shared]
 definitions:
   baseline: {}
@@ -102,6 +121,11 @@ definitions:
   pos_shared: {model: {pos_head: shared}}
   aligned: {training: {contrastive_weight: 0.1, contrastive_temperature: 0.05}}
   universal: {model: {family: universal}}
+  universal_fair: {model: {family: universal, target_tag: source, equal_weights: true}}
+  grouped: {model: {sharing: {embeddings: group, encoder: group, decoder: group}}}
+  interlingual:
+    model: {sharing: {encoder: [language, all]}}
+    training: {contrastive_weight: 0.1, contrastive_temperature: 0.05, self_training: 1}
   rnn: {model: {family: rnn, encoder_layers: 1, decoder_layers: 1}}
 seeds: [1]
 

@@ -40,7 +40,8 @@ def shape_of(width: int, layers: int, dropout: float) -> Any:
     """Stands in for config.Architecture, which needs pydantic."""
     return SimpleNamespace(
         width=width, feed_forward=4 * width, heads=max(1, width // 64), encoder_layers=layers, decoder_layers=layers,
-        dropout=dropout, tie_output=False, pos_head="shared", family="specific", joint=False, owner=lambda lang: lang,
+        dropout=dropout, tie_output=False, pos_head="shared", family="specific", adapters=0, added=(),
+        target_tag="decoder", sharing=SimpleNamespace(embeddings=None, encoder=None, decoder=None, output=None),
     )  # fmt: skip
 
 

@@ -47,7 +47,9 @@ CHECKPOINT = WORK / "fairseq/checkpoint_last.pt"
 
 
 def _loss(trainer: Trainer, task: Task) -> float:
-    return float(losses_in_bits(trainer.measure(task.valid_batches), task.directions, trainer.recipe)["translation"])
+    return float(
+        losses_in_bits(trainer.measure(task.data.valid_batches), task.directions, trainer.recipe)["translation"]
+    )
 
 
 def _publish(trainer: Trainer, task: Task, folder: Path) -> None:

@@ -75,9 +75,9 @@ def ours(task: Task, threads: int, compute: Compute) -> Iterator[tuple[float, fl
 def eole(task: Task, folder: Path, threads: int, updates: int) -> float:
     """It has one encoder and one decoder, so it trains en-de alone, on as many batches an update."""
     shape, recipe = task.variant.model, task.variant.training
-    batches = list(next(bitext for bitext in task.bitexts() if bitext.pair == ("de", "en")))
+    batches = list(next(bitext for bitext in task.bitexts() if bitext.languages == ("de", "en")))
     for lang in ("en", "de"):
-        store = task.stores[lang]
+        store = task.data.stores[lang]
         rows = (row for batch in batches for row in batch.sides[lang].sentences)
         write_lines(
             folder / lang,
@@ -147,7 +147,7 @@ def training(threads: int) -> Iterator[Result]:
 def pos_head(threads: int, updates: int = 8) -> Iterator[Result]:
     """Updates with and without a head take turns, on the same batches. The tags are made up."""
     plan = news_plan(256, threads)
-    for lang, store in task_of(plan).stores.items():
+    for lang, store in task_of(plan).data.stores.items():
         tags = (store.ids % len(UPOS)).astype("int8")
         tags[store.offsets[1:] - 1] = NO_TAG
         save_array(plan.layout.array(lang, "tags"), tags)

@@ -31,7 +31,13 @@ tagger:
       test: data/ud/fr_pud-ud-test.conllu
 
 model: {width: 128, feed_forward: 512, heads: 4, encoder_layers: 2, decoder_layers: 2, dropout: 0.0, tie_output: true}
-training: {batch_tokens: 500, batches_per_pair: 1, learning_rate: 0.003, warmup_updates: 200, validate_every: 100}
+training:
+  batch_tokens: 500
+  batches_per_pair: 1
+  sampling: equal # as in the thesis
+  learning_rate: 0.003
+  warmup_updates: 200
+  validate_every: 100
 stopping: {max_updates: 1000}
 on_code_change: retrain
 compute: {training_threads: 1, save_every_minutes: 2} # at this width, a core for each variant is the fastest

@@ -1,6 +1,6 @@
 # Thesis section 10.3: tokens, truecasing and subwords.
 
-from interlingua.text.steps import Binarize, JointVocabulary, Tokenize, Vocabulary
+from interlingua.text.steps import Binarize, GroupVocabulary, JointVocabulary, Tokenize, Vocabulary
 
 
 rule tokenize:
@@ -56,6 +56,24 @@ rule joint_vocabulary:
         runtime=120,
     shell:
         command(JointVocabulary)
+
+
+rule group_vocabulary:
+    """One BPE model for a group of languages that share their embeddings."""
+    input:
+        waits_for(GroupVocabulary),
+    output:
+        stamp(GroupVocabulary),
+    log:
+        log_of(GroupVocabulary),
+    priority: 2
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=8000,
+        runtime=120,
+    shell:
+        command(GroupVocabulary)
 
 
 rule binarize:

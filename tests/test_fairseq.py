@@ -63,7 +63,7 @@ def test_loss_gradients_and_five_updates_are_fairseqs(real, tmp_path, variant):
         model={"tie_output": variant == "pos_shared"}, training={"pos_weight": 0.7}, compute={"precision": "fp32"}
     )
     task = task_of(project, variant)
-    updates = [task.valid_batches[start::5] for start in range(5)]
+    updates = [task.data.valid_batches[start::5] for start in range(5)]
     described = []
     for number, batches in enumerate(updates, 1):
         rows = {}

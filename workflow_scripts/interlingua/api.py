@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from interlingua.applications.mining import Match
     from interlingua.applications.online import OnlineTraining
     from interlingua.applications.words import Space
-    from interlingua.inference.beam import RecurrentTranslator
+    from interlingua.inference.beam import TorchTranslator
     from interlingua.inference.encode import Encoder, Encoding
     from interlingua.inference.translate import Translator
 
@@ -39,6 +40,7 @@ T = TypeVar("T")
 
 LINES_AT_A_TIME = 10_000
 ONLINE_SAVE_MINUTES = 2
+TRANSLATORS_KEPT = 4  # each holds a copy of its weights, and 50 languages have 2,450 directions
 
 
 class Model:
@@ -48,7 +50,7 @@ class Model:
         self._device, self._threads = device, threads
         self._pipelines = cache(lambda lang: open_pipeline(self.folder.path, lang))
         self._encoders = cache(self._load_encoder)
-        self._translators = cache(self._load_translator)
+        self._translators = lru_cache(TRANSLATORS_KEPT)(self._load_translator)
         self._expanders = cache(self._load_expander)
         self._lexicons = cache(read_lexicon)
 
@@ -57,9 +59,20 @@ class Model:
         return list(self.folder.vocabularies)
 
     def translate(
-        self, lines: Iterable[str], source: str, target: str, *, beam: int = 5, length_penalty: float = 1.0
+        self,
+        lines: Iterable[str],
+        source: str,
+        target: str,
+        *,
+        beam: int = 5,
+        length_penalty: float = 1.0,
+        via: str | None = None,
     ) -> list[str]:
-        """One line for each line. A blank line stays blank."""
+        """One line for each line. A blank line stays blank. `via` is a language to translate into first."""
+        if via is not None:
+            pivot = self._trained(self._trained(via, "encoder"), "decoder")
+            if pivot not in (self._trained(source, "encoder"), self._trained(target, "decoder")):
+                lines, source = self.translate(lines, source, pivot, beam=beam, length_penalty=length_penalty), pivot
         return [text for text, _ in self._translate(lines, source, target, beam, length_penalty)]
 
     def translate_tokenized(
@@ -303,14 +316,16 @@ class Model:
         reranker = read_reranker(Path(path), self.folder) if path else None
         return Expander(reranker.space if reranker else self.word_space(), reranker)
 
-    def _load_translator(self, source: str, target: str) -> Translator | RecurrentTranslator:
-        if self.folder.shape.family == "rnn":
-            from interlingua.inference.beam import RecurrentTranslator
-
-            return RecurrentTranslator(self._encoders(source).language, self.folder.starts[target])
+    def _load_translator(self, source: str, target: str) -> Translator | TorchTranslator:
+        from interlingua.inference.export import InexpressibleError
         from interlingua.inference.translate import Translator
 
-        return Translator(self.folder, source, target, self._threads or min(8, os.cpu_count() or 1))
+        with suppress(InexpressibleError):
+            return Translator(self.folder, source, target, self._threads or min(8, os.cpu_count() or 1))
+        from interlingua.inference.beam import TorchTranslator
+
+        reader, writer = (self._encoders(lang).language for lang in (source, target))
+        return TorchTranslator(reader, writer, self.folder.starts[target])
 
 
 def _each_once(function: Callable[[str], T], lines: Iterable[str]) -> list[T]:

@@ -9,6 +9,7 @@ import yaml
 from pydantic import create_model
 
 from interlingua.config import Config, merge, validate
+from interlingua.corpus.back_translation import back_translation_steps
 from interlingua.corpus.steps import corpus_steps
 from interlingua.errors import UserError
 from interlingua.evaluations import evaluation_types
@@ -69,7 +70,7 @@ def _evaluations(plan: Plan) -> dict[str, Evaluation[Any]]:
 
 
 def _steps(plan: Plan, evaluations: Mapping[str, Evaluation[Any]]) -> Iterator[Step]:
-    for declare in (corpus_steps, text_steps, tagging_steps, training_steps, shared_steps):
+    for declare in (corpus_steps, text_steps, tagging_steps, training_steps, back_translation_steps, shared_steps):
         yield from declare(plan)
     for evaluation in evaluations.values():
         yield from evaluation.steps
@@ -134,7 +135,7 @@ class Experiment:
             case "corpus":
                 return [layout.pairs]
             case "arrays" | "tags":
-                layouts = (layout.using(variant.model.vocabulary) for variant in plan.variants.values())
+                layouts = (layout.using(plan.vocabulary_of(variant)) for variant in plan.variants)
                 return [
                     own.array(lang, "ids" if name == "arrays" else name) for own in layouts for lang in plan.languages
                 ]

@@ -19,12 +19,13 @@ def translate(
     target: Annotated[str, typer.Option("--to", help="The output's language.")],
     file: Input = None,
     beam: Annotated[int, typer.Option(min=1)] = 5,
+    via: Annotated[str | None, typer.Option(help="A pivot language to translate through.")] = None,
     threads: Threads = None,
 ) -> None:
     """Translate: one line out for each line in."""
     loaded = load(model, threads=threads)
     for lines in blocks(read_lines, file):
-        print_lines(loaded.translate(lines, source, target, beam=beam))
+        print_lines(loaded.translate(lines, source, target, beam=beam, via=via))
 
 
 @app.command()

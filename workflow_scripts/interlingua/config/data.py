@@ -29,6 +29,13 @@ class Corpus(Section):
     files: Annotated[list[str], Field(min_length=1, max_length=2)]  # a file for each side, or one with both
     mtdata: MtdataId | None = None
     check_alignment: bool = True
+    name: Name | None = None
+    one_way: bool = False  # only from its first language into its second
+
+    def serves(self, direction: Direction) -> bool:
+        return self.languages == direction.languages or (
+            self.languages[::-1] == direction.languages and not self.one_way
+        )
 
     @model_validator(mode="before")
     @classmethod
@@ -40,6 +47,28 @@ class Corpus(Section):
         require(all(sides), f"{values['mtdata']} does not hold the languages {languages}")
         require(values.get("files", sides) == sides, "give `files` or `mtdata`, not both")
         return {**values, "languages": languages, "files": sides}
+
+
+class Monolingual(Section):
+    language: Lang
+    file: str
+    name: Name | None = None
+
+
+class BackTranslation(Section):
+    name: Name
+    direction: Direction  # that the corpus is for: its target language's monolingual text is translated back
+    model: str  # a variant of the experiment, or a model folder
+    beam: PositiveInt = 1
+    shards: PositiveInt = 1
+
+
+class DataChanges(Section):
+    """How a variant's data differs from the experiment's."""
+
+    directions: list[Direction] = Field(default_factory=list)
+    drop: list[Name] = Field(default_factory=list)  # corpora and monolingual files
+    add: list[Name] = Field(default_factory=list)  # back-translations
 
 
 class Dataset(Section):

@@ -3,10 +3,11 @@
 A stored training that lacks a key is read with that key's default.
 """
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from interlingua.config.languages import Direction
 from interlingua.config.model import Architecture
 from interlingua.config.section import Fraction, Section, require
 
@@ -31,6 +32,18 @@ class Recipe(Section):
     contrastive_temperature: PositiveFloat = 0.1
     freeze: tuple[FreezeCode, ...] | Literal["none", "adaptive"] = "none"
     average: PositiveInt = 1
+    sampling: Literal["equal", "auto"] | PositiveFloat | dict[Direction, PositiveFloat] = "equal"
+    pairs_per_update: Literal["all", "auto"] | PositiveInt = "all"
+    denoising: NonNegativeFloat = 0
+    denoising_drop: Fraction = 0.1
+    denoising_shuffle: NonNegativeInt = 3
+    self_training: Annotated[float, Field(ge=0, le=1)] = 0
+    self_training_after: NonNegativeInt | None = None
+    fine_tune: bool = False
+
+    @property
+    def self_training_start(self) -> int:
+        return 2 * self.warmup_updates if self.self_training_after is None else self.self_training_after
 
     @model_validator(mode="after")
     def _decay_follows_warmup(self) -> Self:

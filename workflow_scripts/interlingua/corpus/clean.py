@@ -2,20 +2,21 @@
 
 import logging
 from array import array
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from hashlib import blake2b
 from itertools import chain
+from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 
-from interlingua.config import Cleaning, Corpus, Pair
+from interlingua.config import Cleaning, Corpus, Monolingual, Pair
 from interlingua.corpus.alignment import in_step
-from interlingua.corpus.bitexts import write_bitexts
+from interlingua.corpus.bitexts import write_bitexts, write_origins
 from interlingua.corpus.lengths import length
-from interlingua.corpus.parallel import read_bitext
+from interlingua.corpus.parallel import read_bitext, read_side
 from interlingua.corpus.pivot import pivot_join
 from interlingua.corpus.seen import overlap_key
 from interlingua.corpus.sets import read_reserve
@@ -77,23 +78,32 @@ def clean(step: Clean, layout: Layout) -> None:
         valid = dict(_store_validation(step, layout, stores))
         valid_counts = {lang: len(stores[lang]) for lang in step.languages}
 
-        bitexts: dict[Pair, np.ndarray] = {}
-        for corpus in step.corpora:
+        given = defaultdict[Pair, list[np.ndarray]](list)  # rows of two sentences and their corpus's number
+        joinable = defaultdict[Pair, list[np.ndarray]](list)
+        for number, corpus in enumerate(step.corpora):
             rows, count = _filter(corpus, step.limits, excluded, stores)
             counts.append(count)
-            first, second = corpus.languages
-            bitexts[first, second] = np.concatenate([bitexts.get((first, second), rows[:0]), rows])
-            bitexts[second, first] = bitexts[first, second][:, ::-1]
-        training = {}
+            for pair, own in ((corpus.languages, rows), (corpus.languages[::-1], rows[:, ::-1])):
+                given[pair].append(np.insert(own, 2, number, axis=1))
+                joinable[pair] += given[pair][-1:] * (not corpus.one_way)
+        training, origins = {}, {}
         for pair in step.pairs:
-            if (found := bitexts.get(pair)) is None:
-                found, count = _derive(pair, step, bitexts, stores)
+            found: np.ndarray | None
+            if pair in given:
+                found = np.concatenate(given[pair])[:, [0, 1, 2, 2]]
+            else:
+                found, count = _derive(
+                    pair, step, [np.concatenate(joinable[step.pivot, lang]) for lang in pair], stores
+                )
                 counts.append(count)
             if found is not None and not len(found):
                 raise UserError(f"no sentence pair is left for {'-'.join(pair)}; the lines above say what was dropped")
             if found is not None:
-                training[pair] = found
-    write_bitexts(layout, training, valid, valid_counts)
+                training[pair], origins[pair] = np.ascontiguousarray(found[:, :2]), found[:, 2:]
+        monolingual = [_filter_monolingual(own, step.limits, excluded, stores, counts) for own in step.monolingual]
+    write_bitexts(layout, training, valid, valid_counts, monolingual)
+    if step.keeps_origins:
+        write_origins(layout, origins)
     write_json(layout.cleaning, counts)
 
 
@@ -117,6 +127,7 @@ def _store_validation(step: Clean, layout: Layout, stores: dict[str, Sentences])
 
 def _excluded(step: Clean, layout: Layout) -> dict[str, set[str]]:
     keys: dict[str, set[str]] = {lang: set() for corpus in step.corpora for lang in corpus.languages}
+    keys |= {own.language: set() for own in step.monolingual}
     for name, languages in (step.valid | step.tests).items():
         for lang in keys.keys() & languages:
             more = read_json(layout.more_references(name, lang)) if (name, lang) in step.more_references else []
@@ -156,14 +167,7 @@ def _filter(
     rows = np.array(numbers, dtype=np.int32).reshape(-1, 2)
     read, firsts = len(rows) + dropped.total(), np.sort(np.unique(rows.view(np.int64), return_index=True)[1])
     repeats = len(rows) - len(firsts)
-    why = ", ".join(f"{dropped[reason]:,} {text}" for reason, text in REASONS.items() if dropped[reason])
-    if dropped.total() - empty_rows > limits.max_dropped * (read - empty_rows):
-        raise UserError(
-            f"{source}: cleaning would drop {dropped.total():,} of its {read:,} pairs: {why}. Check the files and "
-            "their columns; if that is right, raise cleaning.max_dropped"
-        )
-    if why:
-        log.warning("%s: %s of %s pairs are dropped: %s", source, f"{dropped.total():,}", f"{read:,}", why)
+    _report_drops(source, "pairs", dropped, read, empty_rows, limits)
     if repeats:
         fate = "are dropped" if limits.drop_repeats else "stay, unless cleaning.drop_repeats is set"
         log.warning("%s: %s pairs repeat an earlier one, and %s", source, f"{repeats:,}", fate)
@@ -171,12 +175,49 @@ def _filter(
     return rows, _counts(corpus.languages, source, read, dropped, repeats, len(rows))
 
 
+def _filter_monolingual(
+    text: Monolingual,
+    limits: Cleaning,
+    excluded: dict[str, set[str]],
+    stores: dict[str, Sentences],
+    counts: list[dict[str, object]],
+) -> np.ndarray:
+    """Its distinct sentences' numbers. Its line goes into `counts`."""
+    numbers, dropped = array("i"), Counter[str]()
+    for line in map(squeeze, read_side(Path(text.file), text.language)):
+        size = length(line)
+        if not line:
+            dropped["blank"] += 1
+        elif size[0] > limits.max_words or len(line) > limits.max_words * MAX_CHARACTERS_PER_WORD:
+            dropped["too_long"] += 1
+        elif overlap_key(line) in excluded[text.language]:
+            dropped["overlap"] += 1
+        else:
+            numbers.append(stores[text.language].number(line, size))
+    read, rows = len(numbers) + dropped.total(), np.unique(np.array(numbers, np.int32))
+    _report_drops(text.file, "lines", dropped, read, dropped["blank"], limits)
+    if not len(rows):
+        raise UserError(f"{text.file}: no sentence is left of this monolingual text")
+    counts.append(_counts([text.language], text.file, read, dropped, len(numbers) - len(rows), len(rows)))
+    return rows
+
+
+def _report_drops(source: str, unit: str, dropped: Counter[str], read: int, empty: int, limits: Cleaning) -> None:
+    why = ", ".join(f"{dropped[reason]:,} {text}" for reason, text in REASONS.items() if dropped[reason])
+    if dropped.total() - empty > limits.max_dropped * (read - empty):
+        raise UserError(
+            f"{source}: cleaning would drop {dropped.total():,} of its {read:,} {unit}: {why}. Check the files and "
+            "their columns; if that is right, raise cleaning.max_dropped"
+        )
+    if why:
+        log.warning("%s: %s of %s %s are dropped: %s", source, f"{dropped.total():,}", f"{read:,}", unit, why)
+
+
 def _derive(
-    pair: Pair, step: Clean, bitexts: dict[Pair, np.ndarray], stores: dict[str, Sentences]
+    pair: Pair, step: Clean, parents: list[np.ndarray], stores: dict[str, Sentences]
 ) -> tuple[np.ndarray | None, dict[str, object]]:
-    """None if it comes out too small: each pair gets as many batches, and a tiny one would be learnt by heart."""
-    parents, ratio = [bitexts[step.pivot, lang] for lang in pair], step.limits.max_ratio
-    joined = pivot_join(*parents)
+    """None if it comes out too small: a tiny one would be learnt by heart."""
+    joined, ratio = pivot_join(*parents), step.limits.max_ratio
     first, second = (stores[lang].lengths[joined[:, side]] for side, lang in enumerate(pair))
     rows = joined[~((first > ratio * second).all(1) | (second > ratio * first).all(1))]
     least = max(1, step.limits.min_derived * max(map(len, parents)))
@@ -191,7 +232,9 @@ def _derive(
     return None if too_few else rows, _counts(pair, source, len(joined), dropped, 0, 0 if too_few else len(rows))
 
 
-def _counts(pair: Pair, source: str, read: int, dropped: Counter[str], repeats: int, kept: int) -> dict[str, object]:
+def _counts(
+    pair: Sequence[str], source: str, read: int, dropped: Counter[str], repeats: int, kept: int
+) -> dict[str, object]:
     counts = {"read": read, **{reason: dropped[reason] for reason in REASONS}, "repeats": repeats, "kept": kept}
     log.info("%s (%s): %s", "-".join(pair), source, ", ".join(f"{key} {count:,}" for key, count in counts.items()))
     return {"pair": "-".join(pair), "source": source, **counts}

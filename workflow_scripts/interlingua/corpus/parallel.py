@@ -35,17 +35,17 @@ def read_bitext(corpus: Corpus) -> Iterator[tuple[str, str]]:
 def read_aligned(paths: Sequence[Path], languages: Sequence[str] = ()) -> Iterator[tuple[str, ...]]:
     """A file for each language. Blank lines at the end of one are no lines."""
     sides = list(zip_longest(paths, languages, fillvalue=""))
-    for row in zip_longest(*(_read_side(Path(path), str(lang)) for path, lang in sides)):
+    for row in zip_longest(*(read_side(Path(path), str(lang)) for path, lang in sides)):
         if None not in row:
             yield row
         elif any(line and line.strip() for line in row):
             sizes = ", ".join(
-                f"{path} has {sum(1 for _ in _read_side(Path(path), str(lang))):,}" for path, lang in sides
+                f"{path} has {sum(1 for _ in read_side(Path(path), str(lang))):,}" for path, lang in sides
             )
             raise UserError(f"these files must have the same number of lines: {sizes}")
 
 
-def _read_side(path: Path, lang: str) -> Iterator[str]:
+def read_side(path: Path, lang: str) -> Iterator[str]:
     if format_of(path) in UNIT_READERS:
         return (own[0] for (own,) in read_versions(path, [lang]))
     return read_lines(path)

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from interlingua.config import Cleaning, Corpus, Pair
+from interlingua.config import Cleaning, Corpus, Monolingual, Pair
 from interlingua.config.data import mtdata_files
 from interlingua.corpus import synthetic
+from interlingua.corpus.bitexts import origins_file
 from interlingua.errors import UserError
 from interlingua.job import Job
 from interlingua.layout import VALID, Layout
@@ -113,10 +114,12 @@ class Clean(Step):
     valid: dict[str, list[str]]  # each part's languages
     tests: dict[str, list[str]]  # likewise, of the sets that are removed from the corpora
     more_references: list[tuple[str, str]]  # a part and a language
+    monolingual: list[Monolingual]
+    keeps_origins: bool  # since a variant drops a corpus, or one is for one direction
 
     @property
     def languages(self) -> list[str]:
-        return sorted({lang for pair in self.pairs for lang in pair})
+        return sorted({*(lang for pair in self.pairs for lang in pair), *(own.language for own in self.monolingual)})
 
     def inputs(self, layout: Layout) -> list[Path]:
         tests = [layout.references(name, lang) for name, languages in self.tests.items() for lang in languages]
@@ -125,13 +128,14 @@ class Clean(Step):
 
     def origin_inputs(self, layout: Layout) -> list[Path]:
         valid = (layout.references(name, lang) for name, languages in self.valid.items() for lang in languages)
-        return [*_files(self.corpora), *valid]
+        return [*_files(self.corpora), *(Path(own.file) for own in self.monolingual), *valid]
 
     def origin_settings(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={"tests", "more_references"})
+        return self.model_dump(mode="json", exclude={"tests", "more_references", "keeps_origins"})
 
     def outputs(self, layout: Layout) -> list[Path]:
-        return [*map(layout.sentences, self.languages), layout.pairs, layout.cleaning]
+        origins = [origins_file(layout)] * self.keeps_origins
+        return [*map(layout.sentences, self.languages), layout.pairs, layout.cleaning, *origins]
 
     def run(self, layout: Layout, job: Job) -> None:
         from interlingua.corpus.clean import clean
@@ -168,4 +172,6 @@ def corpus_steps(plan: Plan) -> Iterator[Step]:
         valid={part.name: part.languages for part in plan.parts[VALID]},
         tests={part.name: part.languages for part in removed},
         more_references=[(part.name, lang) for part in removed for lang in part.with_more_references],
+        monolingual=plan.monolingual,
+        keeps_origins=any(plan.data_of(name).tells_corpora_apart for name in plan.variants),
     )

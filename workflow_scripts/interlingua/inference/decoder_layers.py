@@ -26,8 +26,10 @@ def decoder_layers(source: Language, sentences: Sequence[list[int]], targets: Se
     for first in range(0, len(sentences), BATCH_SENTENCES):
         rows = slice(first, first + BATCH_SENTENCES)
         reading = Packing([np.array(list(map(len, sentences[rows])))], device)
-        memory = source.encode(reading.fill(np.concatenate(sentences[rows])), reading)
+        ids, memory = reading.fill(np.concatenate(sentences[rows])), None
         for own, target in zip(result, targets, strict=True):
+            if memory is None or target.language.tag:
+                memory = source.encode(ids, reading, target.language)
             own[:, rows] = _pooled_layers(target, rows, memory, reading).cpu().numpy()
     return result
 
@@ -38,7 +40,9 @@ def _pooled_layers(target: Target, rows: slice, memory: torch.Tensor, reading: P
     inputs = decoder_inputs(np.concatenate(target.translations[rows]), target.start)
     outputs: list[torch.Tensor] = []
     with ExitStack() as hooks:
-        for layer in target.language.decoder.layers:
-            hooks.enter_context(layer.register_forward_hook(lambda _, __, output: outputs.append(output)))
+        adapters = dict(target.language.decoder.adapters.items())
+        for depth, layer in enumerate(target.language.decoder.layers):
+            last = adapters.get(str(depth), layer)
+            hooks.enter_context(last.register_forward_hook(lambda _, __, output: outputs.append(output)))
         target.language.decode(writing.fill(inputs), writing, memory, reading)
     return torch.stack([mean_pool(x[: writing.tokens], writing.send(torch.from_numpy(lengths))) for x in outputs])

@@ -8,9 +8,11 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from interlingua.errors import UserError
 from interlingua.model.bucketing import batch_bounds
 from interlingua.model.folder import ModelFolder
 from interlingua.model.packing import Packing, mean_pool
+from interlingua.model.sharing import level_of, stored_name
 from interlingua.model.system import System
 from interlingua.symbols import EOS
 
@@ -31,9 +33,15 @@ def load_system(folder: ModelFolder, languages: Sequence[str], device: str) -> S
     with torch.random.fork_rng(devices=[]):  # building draws numbers, which the caller must not feel
         system = System(folder.shape, {lang: folder.vocabularies[lang] for lang in languages})
     system.starts = folder.starts
-    weights = folder.weights(*system.state_dict())
-    system.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()})
-    return system.to(device).eval().requires_grad_(False)
+    parameters = system.requires_grad_(False).weights()
+    stored = folder.weights(*(name for name in parameters if name.startswith("pos_heads.")))
+    for lang in languages:
+        stored |= {stored_name(folder.shape, lang, name): own for name, own in folder.weights_of(lang).items()}
+    if unlike := parameters.keys() ^ stored.keys():
+        raise UserError(f"{folder.path}: its weights do not fit the model that model.json describes ({min(unlike)})")
+    for name, parameter in parameters.items():
+        parameter.copy_(torch.from_numpy(stored[name]))
+    return system.to(device).eval()
 
 
 class Encoder:
@@ -75,7 +83,7 @@ class Encoder:
         lengths = torch.tensor([len(ids) - 1 for ids in sentences], dtype=torch.int64)
         flat = np.fromiter(chain.from_iterable(ids[:-1] for ids in sentences), np.int64)
         pieces, rows = np.unique(flat, return_inverse=True)
-        if self.language.shape.joint:
+        if level_of(self.language.shape, "embeddings") == "all" and not self.language.shape.added:
             table = self.language.embedding.weight.detach().cpu()[pieces]
         else:
             table = torch.from_numpy(self([(piece, EOS) for piece in pieces.tolist()]).sentences)

@@ -18,25 +18,36 @@ finally:
         del sys.modules["torch"]
 
 
+class InexpressibleError(Exception):
+    """The direction has a module that CTranslate2 has no place for."""
+
+
 def export(folder: ModelFolder, source: str, target: str, positions: int, output: Path) -> None:
     """Tokens are named by their ids, so that no subword can be taken for a special symbol."""
     shape = folder.shape
+    if shape.family == "rnn":
+        raise InexpressibleError("a GRU")
     spec = TransformerSpec.from_config((shape.encoder_layers, shape.decoder_layers), shape.heads, pre_norm=True)
-    encoder, decoder = f"languages.{shape.owner(source)}.", f"languages.{shape.owner(target)}."
-    weights = folder.weights(f"{encoder}e", f"{decoder}embedding", f"{decoder}decoder", f"{decoder}output")
+    # Each weight is taken out as it is used, so that one which is left over cannot go unnoticed.
+    reading = folder.weights_of(source, "embedding", "encoder")
+    weights = {name: own for name, own in folder.weights_of(target).items() if not name.startswith("encoder")}
+    table = reading.pop("embedding.weight")
+    weights |= reading
+    if (tag := weights.pop("tag.weight", None)) is not None:
+        table[EOS] += tag[0]
 
     def linear(part: Any, name: str) -> None:
-        part.weight, part.bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        part.weight, part.bias = weights.pop(f"{name}.weight"), weights.pop(f"{name}.bias")
 
     def norm(part: Any, name: str) -> None:
-        part.gamma, part.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        part.gamma, part.beta = weights.pop(f"{name}.weight"), weights.pop(f"{name}.bias")
 
     def sublayer(part: Any, name: str, entry: Any, exit_: Any) -> None:
         norm(part.layer_norm, f"{name}.entry.norm")
         linear(entry, f"{name}.entry.linear")
         linear(exit_, f"{name}.exit.linear")
 
-    for stack, prefix in ((spec.encoder, f"{encoder}encoder"), (spec.decoder, f"{decoder}decoder")):
+    for stack, prefix in ((spec.encoder, "encoder"), (spec.decoder, "decoder")):
         stack.position_encodings.encodings = sinusoids(positions, shape.width)
         norm(stack.layer_norm, f"{prefix}.norm")
         for number, layer in enumerate(stack.layer):
@@ -47,9 +58,11 @@ def export(folder: ModelFolder, source: str, target: str, positions: int, output
                 query, key_value, exit_ = layer.attention.linear
                 sublayer(layer.attention, f"{name}.cross_attention", query, exit_)
                 linear(key_value, f"{name}.cross_attention.key_value")
-    spec.encoder.embeddings[0].weight = weights[f"{encoder}embedding.weight"]
-    spec.decoder.embeddings.weight = weights[f"{decoder}embedding.weight"]
-    spec.decoder.projection.weight = weights[f"{decoder}{'embedding' if shape.tie_output else 'output'}.weight"]
+    spec.encoder.embeddings[0].weight = table
+    spec.decoder.embeddings.weight = written = weights.pop("embedding.weight")
+    spec.decoder.projection.weight = written if shape.tie_output else weights.pop("output.weight")
+    if weights:
+        raise InexpressibleError(min(weights))
 
     spec.register_source_vocabulary(list(map(str, range(folder.vocabularies[source]))))
     spec.register_target_vocabulary(list(map(str, range(folder.vocabularies[target]))))

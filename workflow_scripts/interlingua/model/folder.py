@@ -15,10 +15,11 @@ from interlingua.config import Architecture, Direction, validate
 from interlingua.errors import UserError
 from interlingua.files import atomic, check_format, read_json, write_json
 from interlingua.layout import subwords_name, truecaser_name
-from interlingua.symbols import start_symbols
+from interlingua.model.sharing import start_symbols, stored_name
 from interlingua.text import TextPipeline
 
 FORMAT = 2  # a folder that release 0.1 can read, with a bare list for each truecaser, is still written as 1
+SINCE_FORMAT_2 = {"sharing", "groups", "adapters", "target_tag", "equal_weights", "added"}
 DESCRIPTION = "model.json"
 WEIGHTS = "weights.safetensors"
 SEEN = "seen.safetensors"
@@ -54,7 +55,7 @@ class ModelFolder:
 
     @property
     def starts(self) -> dict[str, int]:
-        return start_symbols(self.vocabularies, self.shape.joint)
+        return start_symbols(self.shape, self.vocabularies)
 
     @property
     def files(self) -> list[str]:
@@ -78,6 +79,18 @@ class ModelFolder:
             names = [name for name in file.keys() if name.startswith(prefixes)]  # noqa: SIM118
             return {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
 
+    def weights_of(self, lang: str, *parts: str) -> dict[str, np.ndarray]:
+        """All that a language uses, or those `parts`, by their names within it, such as `encoder.norm.bias`."""
+        with safe_open(self.path / WEIGHTS, "numpy") as file:
+            stored = file.keys()
+        within = {name: name.split(".", 2)[2] for name in stored if name.startswith("languages.")}
+        used = [
+            name
+            for name, own in within.items()
+            if own.startswith(parts or "") and stored_name(self.shape, lang, own) == name
+        ]
+        return {within[name]: weight for name, weight in self.weights(*used).items()}
+
 
 def write_model(
     path: Path,
@@ -97,13 +110,12 @@ def write_model(
         (folder / WEIGHTS).chmod(folder.stat().st_mode & 0o666)  # safetensors ignores the umask
         learnt = [json.loads(files[truecaser_name(lang)]) for lang in languages]
         described = [own["text"] for own in learnt if isinstance(own, dict)]
+        unused = {key for key in SINCE_FORMAT_2 if key not in shape.model_dump(exclude_defaults=True)}
         content = {
-            "format": FORMAT if described else 1,
+            "format": FORMAT if described or unused != SINCE_FORMAT_2 else 1,
             "text": described[0] if described else "moses",
-            "model": shape.model_dump(),
-            "vocabularies": {
-                lang: len(weights[f"languages.{shape.owner(lang)}.embedding.weight"]) for lang in languages
-            },
+            "model": shape.model_dump(exclude=unused),
+            "vocabularies": {lang: len(weights[stored_name(shape, lang, "embedding.weight")]) for lang in languages},
             "directions": list(directions),
             "crc32": {file.name: _crc32(file) for file in sorted(folder.iterdir())},
             "training": training,

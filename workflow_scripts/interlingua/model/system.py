@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import cache
-from typing import TYPE_CHECKING, cast
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import torch
 from torch import Tensor, nn
@@ -13,51 +13,80 @@ from interlingua.model.kernels import dropout
 from interlingua.model.packing import Packing
 from interlingua.model.positions import sinusoids
 from interlingua.model.recurrent import RecurrentDecoderLayer, RecurrentEncoderLayer
-from interlingua.model.transformer import DecoderLayer, EncoderLayer, Stack
-from interlingua.symbols import UPOS, start_symbols
+from interlingua.model.sharing import level_of, start_symbols, stored_name
+from interlingua.model.transformer import Adapter, DecoderLayer, EncoderLayer, Stack
+from interlingua.symbols import EOS, UPOS
 
 if TYPE_CHECKING:
     from interlingua.config import Architecture
 
 SHARED = "shared"
 TRANSFORMER, RECURRENT = (EncoderLayer, DecoderLayer), (RecurrentEncoderLayer, RecurrentDecoderLayer)
+ModuleT = TypeVar("ModuleT", bound=nn.Module)
 
 
 class Language(nn.Module):
-    """All that belongs to one language, or in a joint model to all. Encoder and decoder share a table."""
+    """All that reads and writes one language. Encoder and decoder share a table.
 
-    def __init__(self, shape: Architecture, vocabulary: int) -> None:
+    `built` holds the modules that exist so far, by their stored names, so that languages get the same one.
+    """
+
+    def __init__(self, shape: Architecture, lang: str, vocabulary: int, built: dict[str, nn.Module]) -> None:
         super().__init__()
-        self.shape = shape
-        self.embedding = nn.Embedding(vocabulary, shape.width)
+        self.shape, earlier = shape, set(built.values())
+
+        def module(name: str, make: Callable[[], ModuleT]) -> ModuleT:
+            if (key := stored_name(shape, lang, name)) not in built:
+                built[key] = make()
+            return cast(ModuleT, built[key])
+
+        def stack(name: str, layer: type[nn.Module], depth: int) -> Stack:
+            adapted = [n for n in range(depth) if shape.adapters and level_of(shape, name, n) != "language"]
+            return Stack(
+                [module(f"{name}.layers.{number}", partial(layer, shape)) for number in range(depth)],
+                module(f"{name}.norm", partial(nn.LayerNorm, shape.width)),
+                {str(number): Adapter(shape) for number in adapted},
+            )
+
+        self.embedding = module("embedding", partial(nn.Embedding, vocabulary, shape.width))
         reading, writing = RECURRENT if shape.family == "rnn" else TRANSFORMER
-        self.encoder = Stack([reading(shape) for _ in range(shape.encoder_layers)], shape.width)
-        self.decoder = Stack([writing(shape) for _ in range(shape.decoder_layers)], shape.width)
-        self.output = None if shape.tie_output else nn.Linear(shape.width, vocabulary, bias=False)
-        for table in (self.embedding, self.output):
-            if table is not None:
+        self.encoder = stack("encoder", reading, shape.encoder_layers)
+        self.decoder = stack("decoder", writing, shape.decoder_layers)
+        untied = partial(nn.Linear, shape.width, vocabulary, bias=False)
+        self.output = None if shape.tie_output else module("output", untied)
+        # Marks a source sentence that is to be translated into this language.
+        self.tag = nn.Embedding(1, shape.width) if shape.target_tag == "source" else None
+        for table in (self.embedding, self.output, self.tag):
+            if table is not None and table not in earlier:
                 nn.init.normal_(table.weight, std=shape.width**-0.5)
 
     @property
     def output_weight(self) -> Tensor:
         return (self.output or self.embedding).weight
 
-    def encode(self, ids: Tensor, packing: Packing) -> Tensor:
-        return self.encoder(self._embed(ids, packing), packing)
+    def encode(self, ids: Tensor, packing: Packing, into: Language | None = None) -> Tensor:
+        """The tag of `into`, if it has one, is added to each sentence's last symbol."""
+        vectors = self.embedding(ids := packing.send(ids))
+        if into and into.tag:
+            vectors = vectors + (ids == EOS)[:, None] * into.tag.weight
+        return self.encoder(self._placed(vectors, packing.send(packing.positions), packing.longest), packing)
 
     def decode(self, previous_ids: Tensor, packing: Packing, memory: Tensor, source: Packing) -> Tensor:
-        return self.decoder(self._embed(previous_ids, packing), packing, memory, source)
+        x = self._placed(self.embedding(packing.send(previous_ids)), packing.send(packing.positions), packing.longest)
+        return self.decoder(x, packing, memory, source)
 
-    def look_up(self, ids: Tensor) -> Tensor:
-        return self.embedding(ids) * self.shape.width**0.5
+    def decoder_input(self, previous_ids: Tensor, position: int) -> Tensor:
+        """[sentences, beams] -> [sentences, beams, width]"""
+        ids = previous_ids.flatten()
+        x = self._placed(self.embedding(ids), torch.full_like(ids, position), position + 1)
+        return x.unflatten(0, previous_ids.shape)
 
-    def _embed(self, ids: Tensor, packing: Packing) -> Tensor:
+    def _placed(self, vectors: Tensor, positions: Tensor, longest: int) -> Tensor:
         if self.shape.family == "rnn":
-            x = self.look_up(packing.send(ids))
+            x = vectors * self.shape.width**0.5
         else:
-            table = _position_table(1 << packing.longest.bit_length(), self.shape.width, packing.device)
-            x = table.index_select(0, packing.send(packing.positions))
-            x = x.add_(self.embedding(packing.send(ids)), alpha=self.shape.width**0.5)
+            table = _position_table(1 << longest.bit_length(), self.shape.width, vectors.device)
+            x = table.index_select(0, positions).add_(vectors, alpha=self.shape.width**0.5)
             # The table stays in float32; the layers set the precision of the rest.
             x = x.to(cast(EncoderLayer, self.encoder.layers[0]).feed_forward.entry.linear.weight.dtype)
         return dropout(x, self.shape.dropout if self.training else 0.0)
@@ -79,17 +108,30 @@ class System(nn.Module):
     def __init__(self, shape: Architecture, vocabularies: Mapping[str, int]) -> None:
         super().__init__()
         self.shape = shape
-        self.starts = start_symbols(vocabularies, shape.joint)
-        sizes = {shape.owner(lang): size for lang, size in vocabularies.items()}
-        self.languages = ByLanguage({owner: Language(shape, size) for owner, size in sizes.items()})
+        self.starts = start_symbols(shape, vocabularies)
+        built: dict[str, nn.Module] = {}
+        self.languages = ByLanguage({lang: Language(shape, lang, size, built) for lang, size in vocabularies.items()})
         # Heads come last, so that variants with one seed start from the same translation weights.
         owners = {"none": [], "individual": list(vocabularies), SHARED: [SHARED]}[shape.pos_head]
         self.pos_heads = ByLanguage({owner: nn.Linear(shape.width, len(UPOS)) for owner in owners})
 
     def language(self, lang: str) -> Language:
-        return cast(Language, self.languages[self.shape.owner(lang)])
+        return cast(Language, self.languages[lang])
 
     def pos_head(self, lang: str) -> nn.Module | None:
         if self.shape.pos_head == "none":
             return None
         return self.pos_heads[SHARED if self.shape.pos_head == SHARED else lang]
+
+    def weights(self, languages: Iterable[str] | None = None) -> dict[str, nn.Parameter]:
+        """By the names under which they are stored: all of them, or those that some languages use."""
+        chosen = list(self.languages if languages is None else languages)
+        found = {
+            stored_name(self.shape, lang, name): weight
+            for lang in chosen
+            for name, weight in self.language(lang).named_parameters()
+        }
+        for owner, head in self.pos_heads.items():
+            if owner in (SHARED, *chosen):
+                found |= dict(head.named_parameters(f"pos_heads.{owner}"))
+        return found

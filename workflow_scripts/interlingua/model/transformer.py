@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from interlingua.model.kernels import attend, dropout
 from interlingua.model.packing import Packing
@@ -59,6 +61,22 @@ class SelfAttention(nn.Module):
         attended = [attend(query, key, value, mask) for (query, key, value), mask in zip(groups, masks, strict=True)]
         return self.exit(packing.unpad(attended), x)
 
+    def step(self, x: Tensor, cache: Tensor) -> tuple[Tensor, Tensor]:
+        """One position. `cache` is [sentences, beams, key and value, heads, earlier positions, depth]."""
+        projected = self.entry(x).float().unflatten(-1, (3, self.heads, 1, -1))
+        cache = torch.cat([cache, projected[:, :, 1:]], -2)
+        keys, values = cache.flatten(0, 1).unbind(1)
+        attended = functional.scaled_dot_product_attention(projected[:, :, 0].flatten(0, 1), keys, values)
+        return self.exit(attended.reshape(x.shape).to(x.dtype), x), cache
+
+
+class Attended(NamedTuple):
+    """What a search's cross-attention reads, in float32."""
+
+    keys: Tensor  # [sentences, heads, length, depth]
+    values: Tensor
+    mask: Tensor
+
 
 class CrossAttention(nn.Module):
     def __init__(self, shape: Architecture) -> None:
@@ -77,15 +95,35 @@ class CrossAttention(nn.Module):
         ]
         return self.exit(packing.unpad(attended), x)
 
+    def begin(self, memory: Tensor, source: Packing) -> list[Attended]:
+        groups = zip(
+            source.pad(self.key_value(memory).float(), 2, self.heads), source.key_masks(torch.float32), strict=True
+        )
+        return [Attended(key, value, mask) for (key, value), mask in groups]
+
+    def step(self, x: Tensor, source: Attended) -> Tensor:
+        """A sentence's beams take the place of its positions."""
+        queries = self.entry(x).float().unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return self.exit(attend(queries, *source).transpose(1, 2).flatten(2).to(x.dtype), x)
+
 
 class FeedForward(nn.Module):
-    def __init__(self, shape: Architecture) -> None:
+    def __init__(self, shape: Architecture, inner: int | None = None) -> None:
         super().__init__()
-        self.entry = PreNormProjection(nn.Linear(shape.width, shape.feed_forward))
-        self.exit = ResidualProjection(nn.Linear(shape.feed_forward, shape.width), shape.dropout)
+        self.entry = PreNormProjection(nn.Linear(shape.width, inner or shape.feed_forward))
+        self.exit = ResidualProjection(nn.Linear(inner or shape.feed_forward, shape.width), shape.dropout)
 
     def forward(self, x: Tensor) -> Tensor:
         return self.exit(self.entry(x).relu_(), x)
+
+
+class Adapter(FeedForward):
+    """One language's narrow block after a shared layer (Bapna and Firat, 2019). It starts as the identity."""
+
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__(shape, shape.adapters)
+        for weight in self.exit.parameters():
+            nn.init.zeros_(weight)
 
 
 class EncoderLayer(nn.Module):
@@ -108,16 +146,29 @@ class DecoderLayer(nn.Module):
     def forward(self, x: Tensor, packing: Packing, memory: Tensor, source: Packing) -> Tensor:
         return self.feed_forward(self.cross_attention(self.self_attention(x, packing), packing, memory, source))
 
+    def begin(self, memory: Tensor, source: Packing) -> list[tuple[Tensor, Attended]]:
+        """For each group, an empty cache and what attention reads. `step` works on [sentences, beams, width]."""
+        return [
+            (own.keys.new_empty(len(own.keys), 1, 2, own.keys.shape[1], 0, own.keys.shape[3]), own)
+            for own in self.cross_attention.begin(memory, source)
+        ]
+
+    def step(self, x: Tensor, cache: Tensor, source: Attended) -> tuple[Tensor, Tensor]:
+        x, cache = self.self_attention.step(x, cache)
+        return self.feed_forward(self.cross_attention.step(x, source)), cache
+
 
 class Stack(nn.Module):
-    """An encoder or a decoder: layers and a final norm."""
+    """An encoder or a decoder: layers, adapters after some of them, and a final norm."""
 
-    def __init__(self, layers: list[nn.Module], width: int) -> None:
+    def __init__(self, layers: list[nn.Module], norm: nn.LayerNorm, adapters: dict[str, Adapter]) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(layers)
-        self.norm = nn.LayerNorm(width)
+        self.layers, self.norm, self.adapters = nn.ModuleList(layers), norm, nn.ModuleDict(adapters)
+
+    def adapt(self, x: Tensor, depth: int) -> Tensor:
+        return self.adapters[str(depth)](x) if str(depth) in self.adapters else x
 
     def forward(self, x: Tensor, *context: Tensor | Packing) -> Tensor:
-        for layer in self.layers:
-            x = layer(x, *context)
+        for depth, layer in enumerate(self.layers):
+            x = self.adapt(layer(x, *context), depth)
         return self.norm(x)

@@ -24,7 +24,7 @@ def began_under_it(layout: Layout) -> bool:
 
 
 def as_it_read(config: Config) -> Config:
-    """It had only Moses, another default tagger, and language codes in lower case."""
+    """It had only Moses, another default tagger, as many batches for every pair, and language codes in lower case."""
     values = config.model_dump(mode="json")
     for section in (values, values["valid"], *values["tests"]):
         section["languages"] = [lang if "-" in lang else lang.lower() for lang in section["languages"]]
@@ -32,4 +32,7 @@ def as_it_read(config: Config) -> Config:
         values["text"] = "moses"
     if values["tagger"]["package"] == "default_fast":
         values["tagger"]["package"] = "combined_nocharlm"
+    for key, then in (("sampling", "equal"), ("pairs_per_update", "all")):
+        if values["training"][key] == "auto":
+            values["training"][key] = then
     return parse_config(values)

@@ -12,6 +12,10 @@ _DEFAULTS = {
     "tie_output": False, "pos_head": "none", "family": "specific", "optimizer": "adam", "decay_until": 0,
     "weight_decay": 0, "clip_norm": 0, "pos_weight": 1, "contrastive_weight": 0, "contrastive_temperature": 0.1,
     "freeze": "none", "average": 1, "choose_by": "translation",
+    # Later keys, at the values that it had no way to change.
+    "sharing": dict.fromkeys(("embeddings", "encoder", "decoder", "output")), "groups": {}, "adapters": 0, "added": (),
+    "target_tag": "decoder", "equal_weights": False, "sampling": "equal", "pairs_per_update": "all", "denoising": 0,
+    "denoising_drop": 0.1, "denoising_shuffle": 3, "self_training": 0, "self_training_after": None, "fine_tune": False,
 }  # fmt: skip
 
 

@@ -16,7 +16,7 @@ from interlingua.workflow.ledger import Ledger, Reason
 # Keys that came later, with the values at which they change nothing.
 LATER_KEYS: dict[str, object] = {
     "remove_from_training": True, "check_alignment": True, "mtdata": None, "pairs": [], "unseen_rows": None,
-    "drop_copies": True, "drop_repeats": False, "max_dropped": 0.5, "min_derived": 0.1,
+    "drop_copies": True, "drop_repeats": False, "max_dropped": 0.5, "min_derived": 0.1, "name": None, "one_way": False,
 }  # fmt: skip
 
 
@@ -59,7 +59,7 @@ def _lineage(step: ScoreStep, experiment: Experiment) -> str:
             datasets={dataset.name: dataset.languages for dataset in datasets},
         ),
         dict(languages=plan.languages, size=config.joint_vocabulary)
-        if variant.model.joint
+        if variant.model.family != "specific"
         else dict(size=config.vocabulary, base_model=config.base_model),
         dict(
             variant=step.variant,

@@ -2,6 +2,7 @@
 
 import logging
 from array import array
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +20,17 @@ log = logging.getLogger(__name__)
 def binarize(layout: Layout, lang: str, vocabulary: str) -> None:
     layout = layout.using(vocabulary)
     pipeline = open_pipeline(layout.text, lang)
-    truecase, subwords = pipeline.truecase, pipeline.subwords
+    write_ids(layout, lang, map(pipeline.truecase, read_lines(layout.tokens(lang))), pipeline.subwords)
+
+
+def write_ids(layout: Layout, name: str, lines: Iterable[str], subwords: Subwords) -> None:
     ids, offsets = array("H" if len(subwords) <= 2**16 else "i"), array("q", [0])
-    for line in read_lines(layout.tokens(lang)):
-        ids.extend(subwords.encode(truecase(line)))
+    for line in lines:
+        ids.extend(subwords.encode(line))
         offsets.append(len(ids))
-    log.info("%s: %s sentences, %s tokens, %s subwords", lang, len(offsets) - 1, len(ids), len(subwords))
-    save_array(layout.array(lang, "ids"), np.asarray(ids))
-    save_array(layout.array(lang, "offsets"), np.asarray(offsets))
+    log.info("%s: %s sentences, %s tokens, %s subwords", name, len(offsets) - 1, len(ids), len(subwords))
+    save_array(layout.array(name, "ids"), np.asarray(ids))
+    save_array(layout.array(name, "offsets"), np.asarray(offsets))
 
 
 def align_tags(layout: Layout, lang: str, vocabulary: str, shards: int) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from interlingua.job import Job
 from interlingua.layout import JOINT, OWN, Layout
 from interlingua.model.folder import model_files
+from interlingua.model.sharing import sharing_a_vocabulary
 from interlingua.text import TextPipeline
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.step import Step
@@ -56,16 +57,31 @@ class JointVocabulary(Step):
     size: int
     exact: bool  # or else `size` is fitted to the corpus and its script
 
+    @property
+    def name(self) -> str:
+        return JOINT
+
     def inputs(self, layout: Layout) -> list[Path]:
         return [*map(layout.tokens, self.languages), layout.pairs]
 
     def outputs(self, layout: Layout) -> list[Path]:
-        return [path for lang in self.languages for path in _text_models(layout.using(JOINT), lang)]
+        return [path for lang in self.languages for path in _text_models(layout.using(self.name), lang)]
 
     def run(self, layout: Layout, job: Job) -> None:
         from interlingua.text.vocabulary import joint_vocabulary
 
-        joint_vocabulary(layout, self.languages, self.text, self.size, self.exact)
+        joint_vocabulary(layout.using(self.name), self.languages, self.text, self.size, self.exact)
+
+
+class GroupVocabulary(JointVocabulary):
+    wildcards = "{vocabulary}.{group}"
+
+    vocabulary: str
+    group: str  # its name, or that of a language which is in none
+
+    @property
+    def name(self) -> str:
+        return self.vocabulary
 
 
 class Binarize(Step):
@@ -97,4 +113,11 @@ def text_steps(plan: Plan) -> Iterator[Step]:
         yield Tokenize(lang=lang, text=text)
         size, exact = config.vocabulary_sizes.get(lang, config.vocabulary), lang in config.vocabulary_sizes
         yield Vocabulary(lang=lang, text=text, size=size, exact=exact or text == "moses", base_model=plan.base_model)
-        yield from (Binarize(vocabulary=vocabulary, lang=lang) for vocabulary in (OWN, JOINT))
+        yield from (Binarize(vocabulary=vocabulary, lang=lang) for vocabulary in plan.vocabularies)
+    grouped = {own.model.vocabulary: own.model for own in plan.variants.values()}
+    for vocabulary in (name for name in plan.vocabularies if name not in (OWN, JOINT)):
+        for group, languages in sharing_a_vocabulary(grouped[vocabulary], plan.languages).items():
+            size = max(config.vocabulary_sizes.get(lang, config.vocabulary) for lang in languages)
+            yield GroupVocabulary(
+                vocabulary=vocabulary, group=group, languages=languages, text=text, size=size, exact=text == "moses"
+            )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from interlingua.config import Treebank
 from interlingua.job import Job
-from interlingua.layout import JOINT, OWN, Layout
+from interlingua.layout import Layout
 from interlingua.text import TextPipeline
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.step import Step
@@ -127,4 +127,4 @@ def tagging_steps(plan: Plan) -> Iterator[Step]:
         yield TagReferences(lang=lang, package=package, text=plan.text, datasets=parts)
         if lang in plan.languages:
             yield from (Tag(lang=lang, package=package, shard=n, shards=tagger.shards) for n in range(tagger.shards))
-            yield from (AlignTags(vocabulary=name, lang=lang, shards=tagger.shards) for name in (OWN, JOINT))
+            yield from (AlignTags(vocabulary=name, lang=lang, shards=tagger.shards) for name in plan.vocabularies)

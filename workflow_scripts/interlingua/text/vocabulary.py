@@ -8,7 +8,7 @@ from pathlib import Path
 from interlingua.config import primary
 from interlingua.corpus.bitexts import valid_count
 from interlingua.files import atomic, read_json, read_lines, write_json
-from interlingua.layout import JOINT, Layout, subwords_name, truecaser_name
+from interlingua.layout import Layout, subwords_name, truecaser_name
 from interlingua.text import TextPipeline
 from interlingua.text.casing import learn_casing
 from interlingua.text.subwords import learn_subwords, suitable_size
@@ -31,7 +31,7 @@ def joint_vocabulary(layout: Layout, languages: list[str], text: TextPipeline, s
     counts = sum((own for _, own in found.values()), Counter[str]())
     model = learn_subwords(counts, size if exact else suitable_size(counts, size), languages)
     for lang, (learnt, _) in found.items():
-        _write(layout.using(JOINT), lang, learnt, model)
+        _write(layout, lang, learnt, model)
 
 
 def _learn(layout: Layout, lang: str, text: TextPipeline) -> tuple[object, Counter[str]]:

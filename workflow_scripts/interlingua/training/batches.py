@@ -23,7 +23,18 @@ class Side:
 
 @dataclass(frozen=True)
 class Batch:
-    sides: dict[str, Side]
+    sides: dict[str, Side]  # those of a corpus first
+    routes: tuple[Pair, ...] = ()  # source and target; if empty, both ways between two sides
+    made: tuple[Pair, ...] = ()  # further routes, to and from a side that the model writes
+    to_translate: Pair | None = None  # the direction that is still to give that side
+    noised: Side | None = None  # what the encoder reads in place of the only side
+
+    @property
+    def languages(self) -> set[str]:
+        return {*self.sides, *(self.to_translate or ())}
+
+    def source(self, lang: str) -> Side:
+        return self.noised or self.sides[lang]
 
     @property
     def tokens(self) -> int:
@@ -53,12 +64,20 @@ class Store:
 
 
 class Bitext:
-    """An endless, seeded sequence of length-bucketed batches for one pair."""
+    """An endless, seeded sequence of length-bucketed batches for one pair, or for one language's plain text."""
 
-    def __init__(self, pair: Pair, rows: np.ndarray, stores: Mapping[str, Store], max_tokens: int, seed: int) -> None:
-        self.pair, self.rows, self.stores = pair, rows, stores
-        self.seed = [seed, zlib.crc32("-".join(pair).encode())]
-        self.lengths = np.maximum(*(stores[lang].lengths(rows[:, side]) for side, lang in enumerate(pair)))
+    def __init__(
+        self,
+        languages: tuple[str, ...],
+        rows: np.ndarray,
+        stores: Mapping[str, Store],
+        max_tokens: int,
+        seed: int,
+        routes: tuple[Pair, ...] = (),
+    ) -> None:
+        self.languages, self.rows, self.stores, self.routes = languages, rows, stores, routes
+        self.seed = [seed, zlib.crc32("-".join(languages).encode())]
+        self.lengths = np.max([stores[lang].lengths(rows[:, side]) for side, lang in enumerate(languages)], 0)
         self.bounds = batch_bounds(np.sort(self.lengths), max_tokens)
         self._epoch = -1
 
@@ -78,10 +97,12 @@ class Bitext:
             self._batch_order, self._epoch = random.permutation(len(self)), epoch
         index = self._batch_order[step]
         rows = self.rows[self._by_length[self.bounds[index] : self.bounds[index + 1]]]
-        return Batch({lang: self.stores[lang].take(rows[:, side]) for side, lang in enumerate(self.pair)})
+        return Batch(
+            {lang: self.stores[lang].take(rows[:, side]) for side, lang in enumerate(self.languages)}, self.routes
+        )
 
 
 def update_batches(bitexts: list[Bitext], update: int, batches_per_pair: int) -> list[Batch]:
-    """The batches of update 1, 2, ...: as many for each pair, however large its bitext."""
+    """The batches of update 1, 2, ...: as many for each pair, as `sampling: equal` draws them."""
     first = (update - 1) * batches_per_pair
     return [bitext.batch(first + index) for bitext in bitexts for index in range(batches_per_pair)]

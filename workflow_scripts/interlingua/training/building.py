@@ -15,12 +15,14 @@ log = logging.getLogger(__name__)
 
 def build_system(task: Task) -> System:
     torch.manual_seed(task.seed)
-    system = System(task.variant.model, task.vocabularies)
+    system = System(task.shape, task.vocabularies)
     if task.base:
         inherited = task.base.weights("")
-        for name, parameter in system.named_parameters():
+        for name, parameter in system.weights().items():
             if name in inherited:
-                parameter.requires_grad_(False).copy_(torch.from_numpy(inherited[name]))
+                parameter.detach().copy_(torch.from_numpy(inherited[name]))
+        for parameter in system.weights(task.frozen).values() if task.frozen else ():
+            parameter.requires_grad_(False)
     return system
 
 
@@ -34,5 +36,5 @@ def build_trainer(task: Task, job: Job, device: str) -> Trainer:
     system = build_system(task)
     parameters = sum(parameter.numel() for parameter in system.parameters())
     log.info("%s parameters", f"{parameters:,}")
-    hardware = choose_hardware(job.compute, torch.device(device), task.variant.model, parameters)
-    return Trainer(system, task.variant.training, task.directions, hardware, task.seed)
+    hardware = choose_hardware(job.compute, torch.device(device), task.shape, parameters)
+    return Trainer(system, task.variant.training, task.directions, hardware, task.seed, task.frozen)

@@ -16,7 +16,8 @@ class EngineEntry(NamedTuple):
         refused = []
         for prefix, section in sections.items():
             for key, value in section:
-                allowed = self.supports.get(f"{prefix}.{key}", (type(section).model_fields[key].default,))
+                default = type(section).model_fields[key].get_default(call_default_factory=True)
+                allowed = self.supports.get(f"{prefix}.{key}", (default,))
                 if allowed is not None and value not in allowed:
                     refused.append(f"{prefix}.{key}")
         return refused
@@ -39,6 +40,8 @@ ENGINES = {
             **_keys("training", "label_smoothing validate_every weight_decay clip_norm pos_weight average"),
             **_keys("stopping", "max_updates patience choose_by"),
             **_keys("compute", "training_threads pass_tokens compile save_every_minutes snapshots fairseq_python"),
+            "training.sampling": ("equal", "auto"),
+            "training.pairs_per_update": ("all", "auto"),
             "compute.precision": ("auto", "fp32"),
         },
     ),

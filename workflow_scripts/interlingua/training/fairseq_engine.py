@@ -16,6 +16,7 @@ from interlingua.job import Job
 from interlingua.training import fairseq_bridge
 from interlingua.training.allocation import Allocation
 from interlingua.training.building import build_trainer
+from interlingua.training.sampling import batches_per_update, shares
 from interlingua.training.state import State
 from interlingua.training.task import Task
 from interlingua.training.validation import ValidatedEngine
@@ -31,6 +32,13 @@ class FairseqEngine(ValidatedEngine):
         self._gpus = job.gpus or int(device != "cpu")
         if self.recipe.batches_per_pair % max(1, self._gpus):
             raise UserError(f"engine fairseq: training.batches_per_pair must be a multiple of the {self._gpus} GPUs")
+        bitexts, recipe = task.bitexts(), self.recipe
+        if len(set(shares(bitexts, recipe.sampling))) > 1:
+            raise UserError(
+                "engine fairseq gives unequal corpora as many batches; to accept that, set training.sampling: equal"
+            )
+        if batches_per_update(recipe, len(bitexts)) < recipe.batches_per_pair * len(bitexts):
+            raise UserError("engine fairseq takes every pair in every update; set training.pairs_per_update: all")
 
     @property
     def _checkpoint(self) -> Path:

@@ -7,12 +7,7 @@ from interlingua.config import Direction, Recipe
 from interlingua.training.stopping import Validation
 
 
-def schedule(
-    recipe: Recipe, directions: Sequence[Direction], history: Sequence[Validation], inherited: Collection[str] = ()
-) -> dict[str, str]:
-    """`inherited` languages come from a base model and are frozen in every direction."""
-    if inherited:
-        return {direction: _code(direction, inherited) for direction in directions}
+def schedule(recipe: Recipe, directions: Sequence[Direction], history: Sequence[Validation]) -> dict[str, str]:
     if isinstance(recipe.freeze, tuple):
         return dict(zip(directions, recipe.freeze, strict=True))
     regular = [validation for validation in history if validation["update"] % recipe.validate_every == 0]

@@ -4,7 +4,7 @@ One by one, a model's hundreds of small matrices cost half as much again as the 
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch import Tensor
@@ -19,18 +19,18 @@ class Muon(torch.optim.Optimizer):
     def __init__(self, matrices: Sequence[Tensor], momentum: float, weight_decay: float, dtype: torch.dtype) -> None:
         super().__init__(matrices, {"lr": 0.0})
         self._momentum, self._weight_decay, self._dtype = momentum, weight_decay, dtype
+
+    def _stacks(self) -> Iterator[list[Tensor]]:
         by_shape = defaultdict(list)
-        for matrix in matrices:
-            by_shape[matrix.shape].append(matrix)
-        self._stacks = [
-            stack
-            for own in by_shape.values()
-            for stack in chunks(own, max(1, STACK_ELEMENTS[own[0].device.type] // own[0].numel()))
-        ]
+        for matrix in self.param_groups[0]["params"]:
+            if matrix.grad is not None:
+                by_shape[matrix.shape].append(matrix)
+        for own in by_shape.values():
+            yield from chunks(own, max(1, STACK_ELEMENTS[own[0].device.type] // own[0].numel()))
 
     def step(self) -> None:  # type: ignore[override]
         rate = self.param_groups[0]["lr"]
-        for matrices in self._stacks:
+        for matrices in self._stacks():
             directions = matrices[0].new_empty(len(matrices), *matrices[0].shape)
             for matrix, direction in zip(matrices, directions, strict=True):
                 assert matrix.grad is not None

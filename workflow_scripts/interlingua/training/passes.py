@@ -2,9 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, permutations
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,16 +16,30 @@ from interlingua.symbols import NO_TAG
 from interlingua.training.batches import Batch, Side
 
 Schedule = Mapping[str, str]  # direction -> encoder-decoder code, such as "n-f"
-Slot = tuple[int, str]  # a batch's place in the pass, and one of its languages
+
 
 # Batches whose lengths are within this factor share one padded attention call.
 LENGTH_CLASS = 1.4
 
 
-@dataclass(frozen=True)
-class Call:
+class Module(NamedTuple):
+    """A language's encoder or decoder, as one call uses it."""
+
     lang: str
     frozen: bool
+    into: str | None = None  # the target language, if an encoder reads its tag
+
+
+class Slot(NamedTuple):
+    """One encoder's output for one batch."""
+
+    batch: int
+    encoder: Module
+
+
+@dataclass(frozen=True)
+class Call:
+    module: Module
     slots: list[Slot]  # the encoder outputs that it writes (an encoder) or reads (a decoder)
     sizes: list[int]  # this language's tokens for each slot
     packing: Packing
@@ -55,48 +70,72 @@ def split_into_passes(batches: Sequence[Batch], max_tokens: int) -> Iterator[lis
         yield current
 
 
-def lay_out(
-    batches: Sequence[Batch], schedule: Schedule, starts: Mapping[str, int], encode_both: bool, device: torch.device
-) -> Pass:
-    """`encode_both` also encodes a side from which no direction translates."""
+@dataclass(frozen=True)
+class Routing:
+    """What a pass needs to know of the model. The statistics have a line for each direction of `schedule`,
+    then one for denoising and self-training, and one for rows that do not count."""
+
+    schedule: Schedule
+    frozen: Collection[str]  # languages, in every direction
+    starts: Mapping[str, int]
+    tags_source: bool
+    encodes_both: bool  # also a side from which no direction translates
+
+
+def _route(batches: Sequence[Batch], routing: Routing) -> list[dict[Module, dict[Slot, int]]]:
+    """For each encoder and for each decoder, its slots with their lines in the statistics."""
+    lines = {direction: line for line, direction in enumerate(routing.schedule)}
+    auxiliary, unused = len(lines), len(lines) + 1
+    encoders, decoders = defaultdict[Module, dict[Slot, int]](dict), defaultdict[Module, dict[Slot, int]](dict)
+    for index, batch in enumerate(batches):
+        routes = batch.routes or tuple(permutations(batch.sides, 2))
+        routes = (*(own for own in routes if batch.noised or "-".join(own) in lines), *batch.made)
+        for source, target in routes:
+            codes = routing.schedule.get(direction := f"{source}-{target}", "n-n").split("-")
+            frozen = [code == "f" or lang in routing.frozen for code, lang in zip(codes, (source, target), strict=True)]
+            slot = Slot(index, Module(source, frozen[0], target if routing.tags_source else None))
+            encoders[slot.encoder].setdefault(slot, lines.get(direction, auxiliary))
+            decoders[Module(target, frozen[1])][slot] = lines.get(direction, auxiliary)
+        for lang in list(batch.sides)[:2] if routing.encodes_both else ():
+            if all(lang != source for source, _ in routes):
+                slot = Slot(index, Module(lang, lang in routing.frozen))
+                encoders[slot.encoder][slot] = unused
+    return [encoders, decoders]
+
+
+def lay_out(batches: Sequence[Batch], routing: Routing, device: torch.device) -> Pass:
     batches = sorted(batches, key=lambda batch: batch.longest)
     classes = [int(math.log(batch.longest, LENGTH_CLASS)) for batch in batches]
-    lines = {direction: line for line, direction in enumerate(schedule)}
-    unused_line = len(schedule)
-    encoders, decoders = defaultdict(list), defaultdict(list)
-    for index, batch in enumerate(batches):
-        for source, target in permutations(batch.sides):
-            direction = f"{source}-{target}"
-            if direction in schedule:
-                encoder_code, _, decoder_code = schedule[direction].partition("-")
-                encoders[source, encoder_code == "f"].append(((index, source), lines[direction]))
-                decoders[target, decoder_code == "f"].append(((index, source), lines[direction]))
-            elif encode_both:
-                encoders[source, False].append(((index, source), unused_line))
+    unused_line = len(routing.schedule) + 1
+
+    def read(slot: Slot) -> Side:
+        return batches[slot.batch].source(slot.encoder.lang)
 
     def pack(slots: list[Slot], sides: list[Side]) -> Packing:
-        by_class = groupby(zip(slots, sides, strict=True), key=lambda entry: classes[entry[0][0]])
+        by_class = groupby(zip(slots, sides, strict=True), key=lambda entry: classes[entry[0].batch])
         return Packing([np.concatenate([side.lengths for _, side in group]) for _, group in by_class], device)
 
-    def call(lang: str, frozen: bool, entries: list[tuple[Slot, int]], decodes: bool) -> Call:
-        slots = [slot for slot, _ in entries]
-        sides = [batches[index].sides[lang] for index, _ in slots]
+    def call(module: Module, lines: dict[Slot, int], decodes: bool) -> Call:
+        slots = list(lines)
+        sides = [batches[slot.batch].sides[module.lang] if decodes else read(slot) for slot in slots]
         sizes = [len(side.ids) for side in sides]
         packing = pack(slots, sides)
         ids = np.concatenate([side.ids for side in sides])
-        row_lines = np.repeat([line for _, line in entries], sizes)
+        row_lines = np.repeat(list(lines.values()), sizes)
         labels = source = None
         if decodes:
             labels = packing.fill(ids)
-            ids = decoder_inputs(ids, starts[lang])
-            source = pack(slots, [batches[index].sides[other] for index, other in slots])
-        elif tags := [side.tags for side in sides if side.tags is not None]:
+            ids = decoder_inputs(ids, routing.starts[module.lang])
+            source = pack(slots, list(map(read, slots)))
+        elif any(side.tags is not None for side in sides):
+            tags = [np.full(len(side.ids), NO_TAG) if side.tags is None else side.tags for side in sides]
             labels = packing.fill(np.where(row_lines == unused_line, NO_TAG, np.concatenate(tags)), NO_TAG)
         directions = packing.fill(row_lines, unused_line)
-        return Call(lang, frozen, slots, sizes, packing, packing.fill(ids), labels, directions, source)
+        return Call(module, slots, sizes, packing, packing.fill(ids), labels, directions, source)
 
+    encoders, decoders = _route(batches, routing)
     return Pass(
         batches,
-        [call(*key, entries, decodes=False) for key, entries in encoders.items()],
-        [call(*key, entries, decodes=True) for key, entries in decoders.items()],
+        [call(module, lines, decodes=False) for module, lines in encoders.items()],
+        [call(module, lines, decodes=True) for module, lines in decoders.items()],
     )

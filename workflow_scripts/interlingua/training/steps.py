@@ -8,17 +8,20 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from interlingua.config import Direction, Variant, find_language, languages_of, validate
+from interlingua.config import Direction, Variant, validate
 from interlingua.errors import UserError
 from interlingua.job import Job
-from interlingua.layout import Layout, subwords_name, truecaser_name
+from interlingua.layout import OWN, Layout, subwords_name, truecaser_name
 from interlingua.model.folder import ModelFolder, model_files
 from interlingua.release1.names import state_name
 from interlingua.text import TextPipeline
+from interlingua.training.base_model import check_base
+from interlingua.training.data import PreparedData
 from interlingua.training.engines import ENGINES
 from interlingua.training.stored import Stored, states_in
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.step import Step
+from interlingua.workflow.variant_data import TrainingData
 
 
 class Training(Step):
@@ -58,18 +61,25 @@ class Train(Training):
     base_model: Path | None
     text: TextPipeline
     inherited: list[str]  # languages that only the base model trains
+    data: TrainingData
+
+    @property
+    def vocabulary(self) -> str:
+        return OWN if self.base_model else self.definition.model.vocabulary
+
+    def _prepared(self, layout: Layout) -> PreparedData:
+        return PreparedData(layout.using(self.vocabulary), self.definition, self.directions, self.data)
 
     def inputs(self, layout: Layout) -> list[Path]:
-        model = self.definition.model
-        own, files = layout.using(model.vocabulary), [layout.pairs]
-        for lang in languages_of(self.directions):
-            files += [layout.sentences(lang), own.truecaser(lang), own.subwords(lang)]
-            files += [own.array(lang, name) for name in model.arrays]
-        return files + (model_files(self.base_model) if self.base_model else [])
+        prepared = self._prepared(layout)
+        files = [*prepared.files, *map(layout.sentences, prepared.languages)]
+        if self.definition.model.equal_weights:
+            files += map(layout.using(OWN).subwords, prepared.languages)
+        return list(dict.fromkeys(files + (model_files(self.base_model) if self.base_model else [])))
 
     def outputs(self, layout: Layout) -> list[Path]:
         folder = layout.model(self.variant, self.seed)
-        text = (name(lang) for lang in languages_of(self.directions) for name in (truecaser_name, subwords_name))
+        text = (name(lang) for lang in self._prepared(layout).languages for name in (truecaser_name, subwords_name))
         return [*model_files(folder), *(folder / name for name in text)]
 
     def code(self) -> list[str]:
@@ -103,6 +113,8 @@ class Train(Training):
             ours.training,
         ):
             return False
+        if validate(TrainingData, record.get("data", {}), f"{stored.folder}: ") != self.data:
+            return False
         if "directions" in record:
             return bool(record["directions"] == self.directions)
         return stored.folder.name == state_name(record, self.directions)
@@ -114,9 +126,16 @@ class Train(Training):
                 f"{self.variant}: the learning rate is zero after update {recipe.decay_until:,} "
                 f"(training.decay_until), but stopping.max_updates is {rule.max_updates:,}; make them equal"
             )
+        if recipe.self_training and recipe.self_training_start >= rule.max_updates:
+            raise UserError(
+                f"{self.variant}: self-training would begin after update {recipe.self_training_start:,}, but "
+                f"stopping.max_updates is {rule.max_updates:,}; lower training.self_training_after"
+            )
         beyond = ENGINES[self.engine].unsupported(**dict(self.definition), compute=job.compute)
         if self.engine == "fairseq" and self.base_model:
             beyond.append("base_model")
+        if self.engine == "fairseq" and self.data != TrainingData():
+            beyond.append("one_way corpora, or a variant's data.drop or data.add")
         if self.engine == "fairseq" and any(direction.count("-") > 1 for direction in self.directions):
             beyond.append("a language code with a hyphen")
         if beyond:
@@ -129,33 +148,9 @@ class Train(Training):
                 "create the environment of envs/fairseq.yaml and set compute.fairseq_python"
             )
         if self.base_model:
-            self._check_base(ModelFolder(self.base_model))
-
-    def _check_base(self, base: ModelFolder) -> None:
-        if base.text != self.text:
-            raise UserError(f"text: base_model was trained with `text: {base.text}`; set that, or `text: auto`")
-        if unlike := [
-            lang
-            for lang in languages_of(self.directions)
-            if find_language(lang, base.vocabularies, True) not in (lang, None)
-        ]:
-            raise UserError(
-                f"languages: spell '{unlike[0]}' as base_model does, which has {', '.join(base.vocabularies)}"
+            check_base(
+                ModelFolder(self.base_model), self.variant, self.definition, self.directions, self.inherited, self.text
             )
-        if base.shape.joint:
-            raise UserError("base_model: its vocabulary is joint, so it cannot take another language")
-        for key, value in base.shape:
-            if key != "dropout" and (own := getattr(self.definition.model, key)) != value:
-                raise UserError(f"base_model: its model.{key} is {value}, but {self.variant} has {own}")
-        for direction in self.directions:
-            if set(direction.languages) <= set(base.vocabularies):
-                raise UserError(
-                    f"directions: base_model has both ends of {direction}; list only those with a new language"
-                )
-        if missing := set(self.inherited) - set(base.vocabularies):
-            raise UserError(f"languages: {', '.join(sorted(missing))} is neither in base_model nor in directions")
-        if self.definition.training.freeze != "none":
-            raise UserError("training.freeze: base_model already says what is frozen")
 
 
 @cache
@@ -170,9 +165,10 @@ def training_steps(plan: Plan) -> Iterator[Train]:
             variant=variant,
             seed=seed,
             definition=plan.variants[variant],
-            directions=plan.directions,
+            directions=plan.directions_of(variant),
             engine=plan.config.engine,
             base_model=plan.base_model,
             text=plan.text,
-            inherited=plan.inherited,
+            inherited=plan.inherited_by(variant),
+            data=plan.data_of(variant),
         )

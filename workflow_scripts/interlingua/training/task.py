@@ -1,48 +1,82 @@
 """What one training works on: its variant, its directions and its prepared data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import sentencepiece
 
-from interlingua.config import Direction, Pair, Variant, languages_of, pairs_of
-from interlingua.corpus.bitexts import training_rows, valid_rows
+from interlingua.config import Architecture, Direction, Variant, languages_of
 from interlingua.corpus.seen import Seen, seen_in_corpus
 from interlingua.files import remove
-from interlingua.layout import Layout, subwords_name
+from interlingua.layout import OWN, Layout, subwords_name
 from interlingua.model.folder import SEEN, WEIGHTS, ModelFolder, text_files, write_model
-from interlingua.training.batches import Batch, Bitext, Store
+from interlingua.model.sizing import with_equal_weights
+from interlingua.text.subwords import Subwords
+from interlingua.training.base_model import grown
+from interlingua.training.batches import Bitext
+from interlingua.training.data import PreparedData
 from interlingua.workflow.digests import digest
+from interlingua.workflow.variant_data import TrainingData
 
 
 @dataclass(frozen=True)
 class Task:
     layout: Layout  # of the model's vocabulary
     variant: Variant
-    directions: list[Direction]
+    asked: list[Direction]
     seed: int
-    base: ModelFolder | None = None  # a model to add languages to; all of it stays frozen
+    base: ModelFolder | None = None  # a model to add languages to, or to fine-tune
+    selection: TrainingData = field(default_factory=TrainingData)
+
+    @cached_property
+    def data(self) -> PreparedData:
+        return PreparedData(self.layout, self.variant, self.asked, self.selection)
+
+    @property
+    def directions(self) -> list[Direction]:
+        return self.data.directions
 
     @property
     def languages(self) -> list[str]:
-        return languages_of(self.directions)
+        return sorted({*languages_of(self.directions), *self.selection.monolingual.values()})
+
+    @property
+    def frozen(self) -> list[str]:
+        return list(self.base.vocabularies) if self.base and not self.variant.training.fine_tune else []
+
+    @property
+    def denoised(self) -> list[str]:
+        return [lang for lang in self.languages if self.variant.training.denoising and lang not in self.frozen]
+
+    @property
+    def all_directions(self) -> list[Direction]:
+        """A base model's too. Denoising German counts as `de-de`."""
+        inherited = self.base.directions if self.base else []
+        return list(dict.fromkeys([*inherited, *self.directions, *(Direction.of(own, own) for own in self.denoised)]))
+
+    @cached_property
+    def shape(self) -> Architecture:
+        if self.base:
+            return grown(self.base, self.variant.model, self.languages)
+        if not self.variant.model.equal_weights:
+            return self.variant.model
+        own = {lang: len(Subwords(self.layout.using(OWN).subwords(lang).read_bytes())) for lang in self.languages}
+        return with_equal_weights(self.variant.model, self.vocabularies, own)
 
     @cached_property
     def inputs(self) -> dict[str, str]:
         """The digest of every file that shapes the weights."""
-        layout = self.layout
-        files = [layout.pairs, *([self.base.path / WEIGHTS] if self.base else [])]
-        for lang in self.languages:
-            arrays = (layout.array(lang, name) for name in self.variant.model.arrays)
-            files += [layout.truecaser(lang), layout.subwords(lang), *arrays]
-        return {file.name: digest(file, layout) for file in files}
+        files = [*self.data.files, *([self.base.path / WEIGHTS] if self.base else [])]
+        found = {file.name: digest(file, self.layout) for file in files}
+        if self.variant.model.equal_weights:
+            found["width"] = f"{self.shape.width}x{self.shape.feed_forward}"
+        return found
 
     def hold_inputs(self, writes_model: bool) -> None:
         """Read now what is needed days later, when another run may have replaced the files."""
-        _ = self._text_files, self.valid_batches, writes_model and self._seen
+        _ = self._text_files, self.data.valid_batches, writes_model and self._seen
 
     @cached_property
     def _text_files(self) -> dict[str, bytes]:
@@ -55,10 +89,7 @@ class Task:
 
     @cached_property
     def vocabularies(self) -> dict[str, int]:
-        own = {
-            lang: sentencepiece.SentencePieceProcessor(model_proto=self._text_files[subwords_name(lang)]).vocab_size()
-            for lang in self.languages
-        }
+        own = {lang: len(Subwords(self._text_files[subwords_name(lang)])) for lang in self.languages}
         return (self.base.vocabularies if self.base else {}) | own
 
     def write_model(self, folder: Path, weights: Mapping[str, np.ndarray], training: Mapping[str, object]) -> None:
@@ -71,24 +102,7 @@ class Task:
     def _write(
         self, folder: Path, weights: Mapping[str, np.ndarray], files: dict[str, bytes], training: Mapping[str, object]
     ) -> None:
-        directions = [*(self.base.directions if self.base else []), *self.directions]
-        write_model(folder, self.variant.model, weights, self.vocabularies, files, directions, training)
-
-    @cached_property
-    def stores(self) -> dict[str, Store]:
-        names = self.variant.model.arrays
-        return {
-            lang: Store(*(np.asarray(np.load(self.layout.array(lang, name), mmap_mode="r")) for name in names))
-            for lang in self.languages
-        }
+        write_model(folder, self.shape, weights, self.vocabularies, files, self.all_directions, training)
 
     def bitexts(self) -> list[Bitext]:
-        return [self._bitext(pair, training_rows(self.layout, pair), self.seed) for pair in pairs_of(self.directions)]
-
-    @cached_property
-    def valid_batches(self) -> list[Batch]:
-        found = ((pair, valid_rows(self.layout, pair)) for pair in pairs_of(self.directions))
-        return [batch for pair, rows in found if rows is not None for batch in self._bitext(pair, rows, 0)]
-
-    def _bitext(self, pair: Pair, rows: np.ndarray, seed: int) -> Bitext:
-        return Bitext(pair, rows, self.stores, self.variant.training.batch_tokens, seed)
+        return self.data.bitexts(self.seed)

@@ -11,7 +11,6 @@ import torch
 
 from interlingua import provenance
 from interlingua.config import Stopping, Variant, validate
-from interlingua.corpus.bitexts import has_bitext
 from interlingua.errors import UserError
 from interlingua.files import fingerprint, write_json
 from interlingua.job import Job
@@ -40,10 +39,9 @@ def train(step: Train, layout: Layout, job: Job) -> None:
 
     variant, request = step.definition, job.request
     base = ModelFolder(step.base_model) if step.base_model else None
-    directions = [direction for direction in step.directions if has_bitext(layout, direction.languages)]
-    task = Task(layout.using(variant.model.vocabulary), variant, directions, step.seed, base)
+    task = Task(layout.using(step.vocabulary), variant, step.directions, step.seed, base, step.data)
     record: dict[str, Any] = {
-        **step.model_dump(include={"variant", "seed", "engine", "directions"}),
+        **step.model_dump(mode="json", include={"variant", "seed", "engine", "directions", "data"}),
         **variant.model_dump(),
         "code": request.code,
         "inputs": task.inputs,

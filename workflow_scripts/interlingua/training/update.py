@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,7 +21,7 @@ from interlingua.symbols import NO_TAG
 from interlingua.training.batches import Batch
 from interlingua.training.hardware import Hardware
 from interlingua.training.losses import ChunkLoss, contrastive_loss, softmax_residual, translation_loss
-from interlingua.training.passes import Call, Pass, Schedule, Slot, lay_out, split_into_passes
+from interlingua.training.passes import Call, Pass, Routing, Schedule, Slot, lay_out, split_into_passes
 from interlingua.training.statistics import CONTRASTIVE, STATISTICS, TAGGED, TOKENS
 from interlingua.training.weights import Weights
 
@@ -30,11 +31,18 @@ if TYPE_CHECKING:
 
 class Trainer:
     def __init__(
-        self, system: System, recipe: Recipe, directions: Sequence[str], hardware: Hardware, seed: int
+        self,
+        system: System,
+        recipe: Recipe,
+        directions: Sequence[str],
+        hardware: Hardware,
+        seed: int,
+        frozen: Collection[str] = (),
     ) -> None:
+        """`frozen` languages get no dropout. They are those of a base model, whose weights need no gradient."""
         self.system, self.recipe, self.hardware, self.seed = system.to(hardware.device), recipe, hardware, seed
-        self.directions = list(directions)
-        lines = len(directions) + 1  # the last takes filler rows
+        self.directions, self._frozen = list(directions), frozen
+        lines = len(directions) + 2  # see Routing
         # A GRU's state would lose too much in bfloat16, so there only the output layer uses it.
         layers_dtype = torch.float32 if system.shape.family == "rnn" else hardware.dtype
         self.weights = Weights(system, recipe, layers_dtype, extra=len(STATISTICS) * lines + 1)
@@ -55,30 +63,37 @@ class Trainer:
 
     def prepare(self, batches: Sequence[Batch], schedule: Schedule) -> list[Pass]:
         """This process's share of `batches`, ready for the device. Safe to call from another thread."""
-        hardware = self.hardware
-        share = batches[hardware.rank :: hardware.processes]
-        return [
-            lay_out(group, schedule, self.system.starts, bool(self.recipe.contrastive_weight), hardware.device)
-            for group in split_into_passes(share, hardware.pass_tokens)
-        ]
+        return self.lay_out(self.share_of(batches), schedule)
+
+    def share_of(self, batches: Sequence[Batch]) -> Sequence[Batch]:
+        return batches[self.hardware.rank :: self.hardware.processes]
+
+    def lay_out(self, batches: Sequence[Batch], schedule: Schedule) -> list[Pass]:
+        system, hardware = self.system, self.hardware
+        tags_source = system.shape.target_tag == "source"
+        routing = Routing(schedule, self._frozen, system.starts, tags_source, bool(self.recipe.contrastive_weight))
+        return [lay_out(group, routing, hardware.device) for group in split_into_passes(batches, hardware.pass_tokens)]
 
     def accumulate(self, passes: Sequence[Pass], update: int, vote_to_stop: bool = False) -> None:
-        """Leave the gradient of the loss for each target token, over all processes, in the weights."""
+        """Leave the gradient of the loss for each target token, over all processes, in the selected weights."""
         torch.manual_seed(int(np.random.SeedSequence([self.seed, update, self.hardware.rank]).generate_state(1)[0]))
         self.system.train()
-        self.weights.exchange.zero_()
+        for span in self.weights.exchanged:
+            span.zero_()
         self._stop_votes.fill_(vote_to_stop)
         for one in passes:
             self._run(one)
-        self.hardware.sum_over_processes(self.weights.exchange)
-        self.weights.gradient.div_(self._statistics[TOKENS, :-1].sum())
+        for span in self.weights.exchanged:
+            self.hardware.sum_over_processes(span)
+        torch._foreach_div_(self.weights.gradients, self._statistics[TOKENS, :-1].sum())
 
     def update(self, passes: Sequence[Pass], update: int, vote_to_stop: bool = False) -> tuple[np.ndarray, bool]:
         """Returns the statistics [statistic, direction], and whether any process voted to stop."""
         self.accumulate(passes, update, vote_to_stop)
-        gradient = self.weights.gradient
+        gradients = self.weights.gradients
+        squares = torch.stack([gradient.dot(gradient) for gradient in gradients])
         # The update's only read from the device.
-        square, *extra = torch.cat([gradient.dot(gradient)[None], self.weights.extra]).tolist()
+        square, *extra = torch.cat([squares.sum(0, keepdim=True), self.weights.extra]).tolist()
         statistics = np.reshape(extra[:-1], self._statistics.shape)[:, :-1]
         if not (math.isfinite(square) and np.isfinite(statistics).all()):
             raise UserError(
@@ -86,9 +101,9 @@ class Trainer:
                 "lower training.learning_rate or set training.clip_norm"
             )
         if 0 < self.recipe.clip_norm < math.sqrt(square):
-            gradient.mul_(self.recipe.clip_norm / math.sqrt(square))
+            torch._foreach_mul_(gradients, self.recipe.clip_norm / math.sqrt(square))
         self.weights.step(update)
-        return statistics, extra[-1] > 0
+        return statistics[:, :-1], extra[-1] > 0
 
     @torch.no_grad()
     def measure(self, batches: Sequence[Batch]) -> np.ndarray:
@@ -98,7 +113,7 @@ class Trainer:
         for one in self.prepare(batches, dict.fromkeys(self.directions, "n-n")):
             self._run(one)
         self.hardware.sum_over_processes(self._statistics)
-        return self._statistics[:, :-1].double().cpu().numpy()
+        return self._statistics[:, :-2].double().cpu().numpy()
 
     def _run(self, one: Pass) -> None:
         """Encoders forward; each decoder forward and backward in turn; encoders backward.
@@ -108,18 +123,21 @@ class Trainer:
         outputs: dict[Slot, Tensor] = {}
         side_losses = []
         for call in one.encoders:
-            language = self.system.language(call.lang)
-            with _frozen(language, call.frozen):
-                states = language.encode(call.inputs, call.packing)
+            lang, frozen, into = call.module
+            language = self.system.language(lang)
+            with _frozen(language, frozen):
+                states = language.encode(call.inputs, call.packing, self.system.language(into) if into else None)
             filler = call.packing.rows - call.packing.tokens
             outputs |= zip(call.slots, states.split([*call.sizes, filler]), strict=False)
-            if head := self.system.pos_head(call.lang):
-                with _frozen(head, call.frozen):
+            if call.labels is not None and (head := self.system.pos_head(lang)):
+                with _frozen(head, frozen):
                     side_losses.append(self.recipe.pos_weight * self._pos_loss(head(states), call))
         if self.recipe.contrastive_weight:
+            by_side = {(slot.batch, slot.encoder.lang): states for slot, states in outputs.items()}
             for index, batch in enumerate(one.batches):
-                states_by_side = [outputs[index, lang] for lang in batch.sides]
-                side_losses.append(self.recipe.contrastive_weight * self._contrastive_loss(batch, states_by_side))
+                if not batch.noised:
+                    states_by_lang = {lang: by_side[index, lang] for lang in list(batch.sides)[:2]}
+                    side_losses.append(self.recipe.contrastive_weight * self._contrastive_loss(batch, states_by_lang))
 
         cut = {slot: states.detach().requires_grad_(states.requires_grad) for slot, states in outputs.items()}
         for call in one.decoders:
@@ -133,9 +151,9 @@ class Trainer:
     def _decode(self, call: Call, sources: list[Tensor]) -> None:
         assert call.source is not None
         assert call.labels is not None
-        language, packing = self.system.language(call.lang), call.packing
+        language, packing = self.system.language(call.module.lang), call.packing
         filler = sources[0].new_zeros(call.source.rows - call.source.tokens, sources[0].shape[1])
-        with _frozen(language, call.frozen):
+        with _frozen(language, call.module.frozen):
             states = language.decode(call.inputs, packing, torch.cat([*sources, filler]), call.source)
             states = states.to(self.hardware.dtype)
             weight = language.output_weight
@@ -159,15 +177,15 @@ class Trainer:
         self._count(call, TAGGED, (tags != NO_TAG).float(), losses.detach())
         return losses.sum()
 
-    def _contrastive_loss(self, batch: Batch, states_by_side: list[Tensor]) -> Tensor:
+    def _contrastive_loss(self, batch: Batch, states_by_lang: dict[str, Tensor]) -> Tensor:
         """Counted once for each of the batch's target tokens, as the update divides by those."""
-        device, sides = self.hardware.device, batch.sides.values()
+        device, sides = self.hardware.device, [batch.sides[lang] for lang in states_by_lang]
         described = np.array([[side.lengths for side in sides], [side.sentences for side in sides]], dtype=np.int64)
         lengths, sentences = host_tensor(described, device).to(device, non_blocking=True)
-        first, second = map(mean_pool, states_by_side, lengths)
+        first, second = map(mean_pool, states_by_lang.values(), lengths)
         loss = contrastive_loss(first, second, sentences, self.recipe.contrastive_temperature)
         tokens = 0
-        for source, target in (tuple(batch.sides), tuple(reversed(batch.sides))):
+        for source, target in batch.routes or permutations(states_by_lang, 2):
             if (direction := f"{source}-{target}") in self.directions:
                 tokens += (count := len(batch.sides[target].ids))
                 self._statistics[CONTRASTIVE, self.directions.index(direction)].add_(loss.detach(), alpha=count)

@@ -34,7 +34,7 @@ class ValidatedEngine(Engine):
     def validate_with(self, trainer: Trainer) -> None:
         """Add a validation to the history, and store the weights if they could become the model or are a snapshot."""
         task, progress, update = self.task, self.progress, self.progress.update
-        measured = losses_in_bits(trainer.measure(task.valid_batches), trainer.directions, self.recipe)
+        measured = losses_in_bits(trainer.measure(task.data.valid_batches), trainer.directions, self.recipe)
         if not math.isfinite(measured["summed"]):
             raise UserError(f"update {update}: the validation loss is not finite, so nothing was saved")
         log_losses(f"validation at update {update}", measured)

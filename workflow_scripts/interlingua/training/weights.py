@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,12 +32,12 @@ class Weights:
     """Casts once an update, not once a use as autocast would. Gradients add up in float32.
 
     All gradients are views of `exchange`, which ends in `extra` further numbers, so that one
-    all-reduce carries everything that processes must share.
+    all-reduce carries everything that processes must share. An update of some languages touches only their spans.
     """
 
     def __init__(self, system: System, recipe: Recipe, dtype: torch.dtype, extra: int) -> None:
         self.recipe = recipe
-        parameters = dict(system.named_parameters())
+        parameters = system.weights()
         self.masters = {name: parameter.detach() for name, parameter in parameters.items()}
         self.trained = [name for name, parameter in parameters.items() if parameter.requires_grad]
         sizes = [parameters[name].numel() for name in self.trained]
@@ -46,16 +46,42 @@ class Weights:
 
         # The CPU's layer norm takes float32 parameters, and sums their gradient badly in bfloat16.
         kinds = (nn.Linear, nn.LayerNorm) if self.exchange.is_cuda else (nn.Linear,)
-        self._casts: list[tuple[Tensor, Tensor]] = []
+        self._casts: dict[str, Tensor] = {}
+        names = {parameter: name for name, parameter in parameters.items()}
         for module in system.modules():
             if isinstance(module, kinds) and dtype != torch.float32:
                 for parameter in module.parameters():
-                    master, parameter.data = parameter.data, parameter.data.to(dtype)
-                    self._casts.append((parameter.data, master))
+                    self._casts[names[parameter]] = parameter.data = parameter.data.to(dtype)
+        self._views: dict[str, Tensor] = {}
         for name, gradient in zip(self.trained, self.gradient.split(sizes), strict=True):
             parameters[name].grad_dtype = torch.float32
-            parameters[name].grad = self.masters[name].grad = gradient.view_as(parameters[name])
+            parameters[name].grad = self._views[name] = gradient.view_as(parameters[name])
         self.optimizers = self._optimizers(dtype)
+        self._names_of = {lang: system.weights([lang]).keys() for lang in system.languages}
+        self._languages: set[str] = set()
+        self.select(system.languages)
+
+    def select(self, languages: Iterable[str]) -> None:
+        """The next updates are theirs. Other weights and their moments stand still, and cost nothing."""
+        if (chosen := set(languages)) == self._languages:
+            return
+        used = set[str]().union(*(self._names_of[lang] for lang in chosen))
+        self._languages, self._selected = chosen, [name for name in self.trained if name in used]
+        for name in self.trained:
+            self.masters[name].grad = self._views[name] if name in used else None
+        views = [self._views[name] for name in self._selected]
+        self.gradients, self.exchanged = self._spans(views), self._spans([*views, self.extra])
+
+    def _spans(self, views: list[Tensor]) -> list[Tensor]:
+        """The fewest slices of `exchange` that cover them."""
+        bounds: list[int] = []
+        for view in views:
+            start = int(view.storage_offset())
+            if bounds and bounds[-1] == start:
+                bounds[-1] += view.numel()
+            else:
+                bounds += [start, start + view.numel()]
+        return [self.exchange[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True)]
 
     def _optimizers(self, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
         recipe = self.recipe
@@ -81,12 +107,11 @@ class Weights:
         for optimizer in self.optimizers:
             optimizer.param_groups[0]["lr"] = learning_rate(self.recipe, update)
             optimizer.step()
-        self._refresh()
+        self._refresh(self._selected)
 
-    def _refresh(self) -> None:
-        if self._casts:
-            working, masters = zip(*self._casts, strict=True)
-            torch._foreach_copy_(working, masters)
+    def _refresh(self, names: Iterable[str]) -> None:
+        if cast := [name for name in names if name in self._casts]:
+            torch._foreach_copy_([self._casts[name] for name in cast], [self.masters[name] for name in cast])
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: master.cpu().numpy() for name, master in self.masters.items()}
@@ -109,4 +134,4 @@ class Weights:
                 owners[master].state[master][moment] = torch.from_numpy(array).to(master.device, copy=True)
             else:
                 master.copy_(torch.from_numpy(array))
-        self._refresh()
+        self._refresh(self.masters)

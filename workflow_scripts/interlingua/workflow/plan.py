@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from itertools import permutations, product
+from itertools import chain, permutations, product
 from pathlib import Path
 
 from interlingua.config import Config, Corpus, Direction, Treebank, find_language, languages_of, pairs_of, primary
 from interlingua.config.data import mtdata_files
 from interlingua.corpus import synthetic
 from interlingua.errors import UserError
-from interlingua.layout import VALID, Layout
+from interlingua.layout import JOINT, OWN, VALID, Layout
 from interlingua.model.folder import ModelFolder
 from interlingua.text import TextPipeline
 from interlingua.workflow.parts import parts_of
+from interlingua.workflow.variant_data import Sources, TrainingData
 
 
 class Plan:
@@ -25,32 +26,55 @@ class Plan:
         self.base_model = Path(config.base_model) if config.base_model else None
         self.corpora = [corpus for corpus in config.corpora if set(corpus.languages) <= set(config.languages)]
         self.pivot = config.pivot if config.pivot in config.languages else config.languages[0]
-        self._given = {frozenset(corpus.languages) for corpus in self.corpora}
-        every = (Direction.of(*ends) for ends in permutations(config.languages, 2))
-        self.directions = config.directions or [own for own in every if self._has_text(own.languages)]
-        self.languages = languages_of(self.directions)
-        self.inherited = [lang for lang in config.languages if self.base_model and lang not in self.languages]
+        self._sources = Sources(self.corpora, self.pivot)
+        self._changes = {name: config.data_changes(name) for name in config.variants}
+        self._on_corpora = {name: self._sources.directions(config, name) for name in config.variants}
+        self.directions = list(dict.fromkeys(chain(*self._on_corpora.values())))  # of any variant, with a corpus
         self.pairs = pairs_of(self.directions)
+        self.monolingual = [own for own in config.monolingual if own.language in config.languages]
+        self.languages = sorted({*languages_of(self.directions), *(own.language for own in self.monolingual)})
+        self.inherited = [lang for lang in config.languages if self.base_model and lang not in self.languages]
+        self.vocabularies = list(dict.fromkeys([OWN, JOINT, *map(self.vocabulary_of, self.variants)]))
         self.tests = [test.name for test in config.tests]
         self.datasets = {VALID: config.valid.model_copy(update={"name": VALID})} | {t.name: t for t in config.tests}
         self.parts = {name: list(parts_of(own, config.languages, self.corpora)) for name, own in self.datasets.items()}
         self._check()
 
-    def _has_text(self, pair: Iterable[str]) -> bool:
-        return frozenset(pair) in self._given or all(frozenset((self.pivot, lang)) in self._given for lang in pair)
-
     def _check(self) -> None:
-        for pair in self.pairs:
-            if not self._has_text(pair):
-                raise UserError(
-                    f"corpora: none holds {'-'.join(pair)}, and it cannot be derived through '{self.pivot}'"
-                )
-        if not self.config.directions and (lacking := set(self.config.languages) - set(self.languages)):
+        listed = self.config.directions or all(own.directions or own.drop for own in self._changes.values())
+        if not listed and (lacking := set(self.config.languages) - set(self.languages)):
             raise UserError(f"corpora: none pairs {', '.join(sorted(lacking))} with another of the languages")
+        used = {own.direction.target for own in self.config.back_translation}
+        for name in self.variants:
+            self._check_variant(name)
+            used |= set(self.data_of(name).monolingual.values())
+        if idle := [own.file for own in self.monolingual if own.language not in used]:
+            raise UserError(
+                f"monolingual: nothing would use {idle[0]}; set training.denoising, or add a back_translation"
+            )
         if empty := [name for name, parts in self.parts.items() if not parts]:
             raise UserError(f"{empty[0]}: none of its pairs joins two of the languages {self.config.languages}")
-        if missing := set(self.languages) - {lang for part in self.parts[VALID] for lang in part.languages}:
+        if missing := set(languages_of(self.directions)) - {
+            lang for part in self.parts[VALID] for lang in part.languages
+        }:
             raise UserError(f"valid.languages: lacks {', '.join(sorted(missing))}")
+
+    def _check_variant(self, name: str) -> None:
+        recipe, directions = self.variants[name].training, self.directions_of(name)
+        if not directions:
+            raise UserError(f"corpora: none is left for {name} to train on")
+        if lacking := set(languages_of(directions)) - set(self.languages):
+            raise UserError(f"back_translation: '{min(lacking)}' has no text of its own to learn subwords from")
+        if isinstance(recipe.sampling, dict):
+            every = pairs_of(chain(*map(self.directions_of, self.variants)))
+            if unknown := [own for own in recipe.sampling if pairs_of([own])[0] not in every]:
+                raise UserError(f"training.sampling: {unknown[0]} has a weight, but is not trained")
+        if isinstance(recipe.freeze, tuple) and len(recipe.freeze) != len(directions):
+            raise UserError(f"training.freeze of {name}: give one code for each of {', '.join(directions)}")
+
+    def vocabulary_of(self, variant: str) -> str:
+        """A base model's subwords are copied for each language, whoever shares them."""
+        return OWN if self.base_model else self.variants[variant].model.vocabulary
 
     @cached_property
     def text(self) -> TextPipeline:
@@ -65,22 +89,56 @@ class Plan:
     @cached_property
     def training_corpora(self) -> list[Corpus]:
         """Those of a trained pair, and those from which one is derived."""
-        wanted = {frozenset(pair) for pair in self.pairs}
-        wanted |= {frozenset((self.pivot, lang)) for pair in wanted - self._given for lang in pair}
-        return [corpus for corpus in self.corpora if frozenset(corpus.languages) in wanted]
+        both_ways = (own for direction in self.directions for own in (direction, direction.reverse))
+        wanted = {id(corpus) for direction in both_ways for corpus in self._sources.of(direction)}
+        return [corpus for corpus in self.corpora if id(corpus) in wanted]
 
     def directions_of(self, variant: str) -> list[Direction]:
         """Those that a variant trains. A base model's own are not among them."""
-        return self.directions
+        return list(dict.fromkeys([*self._on_corpora[variant], *self._back_translated(variant).values()]))
 
-    def _with_trained(self, end: int, variant: str | None = None) -> list[str]:
-        trained = {own.languages[end] for own in (self.directions_of(variant) if variant else self.directions)}
-        return [lang for lang in self.config.languages if lang in trained or lang in self.inherited]
+    def _back_translated(self, variant: str) -> dict[str, Direction]:
+        return {
+            own.name: own.direction for own in self.config.back_translation if own.name in self._changes[variant].add
+        }
+
+    def data_of(self, variant: str) -> TrainingData:
+        drop, denoises = self._changes[variant].drop, self.variants[variant].training.denoising
+        corpora, made = list(enumerate(self.training_corpora)), self._back_translated(variant)
+        return TrainingData(
+            dropped=[n for n, own in corpora if own.name in drop],
+            one_way={n: Direction.of(*own.languages) for n, own in corpora if own.one_way and own.name not in drop},
+            monolingual={
+                n: own.language for n, own in enumerate(self.monolingual) if denoises and own.name not in drop
+            },
+            back_translated=made,
+            only_back_translated=sorted(set(made.values()) - set(self._on_corpora[variant])),
+        )
+
+    def inherited_by(self, variant: str) -> list[str]:
+        """Languages that it has only from the base model."""
+        own = {*languages_of(self.directions_of(variant)), *self.data_of(variant).monolingual.values()}
+        return [lang for lang in self.config.languages if lang not in own and lang in (*self.inherited, *self._in_base)]
+
+    @cached_property
+    def _in_base(self) -> list[str]:
+        with suppress(UserError):  # a training's own check reports it
+            if self.base_model:
+                return list(ModelFolder(self.base_model).vocabularies)
+        return []
+
+    def _with_trained(self, end: int, variant: str) -> list[str]:
+        directions, data = self.directions_of(variant), self.data_of(variant)
+        trained = {*(own.languages[end] for own in directions), *self.inherited_by(variant), *data.monolingual.values()}
+        if self.variants[variant].training.denoising:
+            trained |= set(languages_of(directions))
+        return [lang for lang in self.config.languages if lang in trained]
 
     @cached_property
     def sources(self) -> list[str]:
-        """Languages with a trained encoder."""
-        return self._with_trained(0)
+        """Languages with a trained encoder in every variant."""
+        trained = [self._with_trained(0, variant) for variant in self.variants]
+        return [lang for lang in self.config.languages if all(lang in own for own in trained)]
 
     @property
     def english(self) -> str | None:
@@ -103,7 +161,8 @@ class Plan:
 
     def translated(self, dataset: str, variant: str | None = None) -> dict[Direction, str]:
         """Every trained encoder with every trained decoder, zero-shot directions included; and the part for each."""
-        sources, targets, found = self._with_trained(0, variant), self._with_trained(1, variant), {}
+        variants, found = [variant] if variant else self.variants, {}
+        sources, targets = ({lang for own in variants for lang in self._with_trained(end, own)} for end in (0, 1))
         for part in self.parts[dataset]:
             for source, target in permutations((lang for lang in self.config.languages if lang in part.languages), 2):
                 if source in sources and target in targets:

@@ -1,0 +1,16 @@
+# Over small.yaml: only the directions with English are trained, and the other six are zero-shot.
+experiment: small-centric
+description: Small models trained on Tatoeba with English alone, and tested in every direction.
+directions: [en-de, de-en, en-es, es-en, en-fr, fr-en]
+variants: [baseline, interlingual]
+evaluations: [bleu, retrieval]
+# The recipe of fast.yaml, with as many batches in an update as small's six pairs give.
+training:
+  batches_per_pair: 2
+  optimizer: muon
+  learning_rate: 0.012
+  adam_betas: [0.85, 0.95]
+  warmup_updates: 30
+  decay_until: 750
+  self_training_after: 375
+stopping: {max_updates: 750}
