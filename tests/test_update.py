@@ -48,12 +48,12 @@ def batches(update=1):
     )
 
 
-def trainer(dtype=torch.float32, pass_tokens=10_000, compile=False, model=None, **recipe):
+def trainer(dtype=torch.float32, pass_tokens=10_000, compile=False, model=None, directions=DIRECTIONS, **recipe):
     shape = {"dropout": 0, "pos_head": "shared", "tie_output": False, **(model or {})}
     settings = load_config(*CONFIGS, model=shape, training={"pos_weight": 0.5, **recipe}).variant("baseline")
     torch.manual_seed(0)
     system = System(settings.model, dict.fromkeys(LANGUAGES, VOCABULARY))
-    return Trainer(system, settings.training, DIRECTIONS, Hardware(torch.device("cpu"), dtype, pass_tokens, compile), 1)
+    return Trainer(system, settings.training, directions, Hardware(torch.device("cpu"), dtype, pass_tokens, compile), 1)
 
 
 def gradient(one, schedule=FREE, update=1):

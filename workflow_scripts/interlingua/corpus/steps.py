@@ -131,7 +131,7 @@ class Clean(Step):
         return [*_files(self.corpora), *(Path(own.file) for own in self.monolingual), *valid]
 
     def origin_settings(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={"tests", "more_references", "keeps_origins"})
+        return self.model_dump(mode="json", exclude={"tests", "more_references"})
 
     def outputs(self, layout: Layout) -> list[Path]:
         origins = [origins_file(layout)] * self.keeps_origins

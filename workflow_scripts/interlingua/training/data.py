@@ -1,5 +1,6 @@
 """A training's prepared text, as sequences of batches."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,8 @@ from interlingua.errors import UserError
 from interlingua.layout import Layout
 from interlingua.training.batches import Batch, Bitext, Store
 from interlingua.workflow.variant_data import TrainingData
+
+log = logging.getLogger(__name__)
 
 MOST_BACK_TRANSLATED_RATIO = 3  # of subwords; a longer source is a loop, and an empty one is no pair
 
@@ -92,6 +95,13 @@ class PreparedData:
         source, target = (np.diff(own.offsets) for own in stores.values())
         if not len(kept := np.flatnonzero((source > 1) & (source <= MOST_BACK_TRANSLATED_RATIO * target))):
             raise UserError(f"back_translation {name}: every line that its model wrote is blank or far too long")
+        if lost := len(source) - len(kept):
+            log.warning(
+                "back_translation %s: %s of %s lines are blank or far too long, and left out",
+                name,
+                f"{lost:,}",
+                f"{len(source):,}",
+            )
         (pair,) = pairs_of([direction])
         return _Text(pair, kept.repeat(2).reshape(-1, 2), stores, (direction.languages,))
 
