@@ -93,6 +93,7 @@ dependencies:
       - protobuf==7.37.1
       - psutil==7.2.2
       - pulp==3.3.2
+      - py3langid==0.4.0
       - pybtex==0.26.1
       - pydantic==2.14.4
       - pydantic-core==2.50.5

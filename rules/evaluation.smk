@@ -1,17 +1,21 @@
 # Thesis chapter IV: translation (11), inference (12), maps (13) and gender (14).
 
 from interlingua.evaluations.bleu import ScoreBleu
+from interlingua.evaluations.bleu.translation import Translate
 from interlingua.evaluations.gender import ScoreGender
 from interlingua.evaluations.pos import ScorePos
 from interlingua.evaluations.pos_probe import ScorePosProbe
 from interlingua.evaluations.retrieval import ScoreRetrieval
-from interlingua.evaluations.shared_steps import Encode, Translate
+from interlingua.evaluations.shared_steps import Encode
 from interlingua.evaluations.umap import Project
 from interlingua.evaluations.xnli import ScoreXnli
 
+TARGETS = len(this_run.config.languages) - 1
+DIRECTIONS = TARGETS * (TARGETS + 1)
+
 
 rule translate:
-    """Beam search over one test set in one direction."""
+    """Beam search over one test set, from one language into all others. If killed, it keeps what it finished."""
     input:
         waits_for(Translate),
     output:
@@ -22,13 +26,13 @@ rule translate:
         ENVIRONMENT
     resources:
         mem_mb=6000,
-        runtime=120,
+        runtime=min(120 * TARGETS, 1440),
     shell:
         command(Translate)
 
 
 rule score_bleu:
-    """BLEU, chrF and tokenised BLEU of all directions."""
+    """BLEU and chrF of all directions; of zero-shot ones also through a pivot, and their off-target rate."""
     input:
         waits_for(ScoreBleu),
     output:
@@ -39,7 +43,7 @@ rule score_bleu:
         ENVIRONMENT
     resources:
         mem_mb=2000,
-        runtime=20,
+        runtime=20 + DIRECTIONS // 4,
     shell:
         command(ScoreBleu)
 
@@ -111,7 +115,7 @@ rule score_retrieval:
         ENVIRONMENT
     resources:
         mem_mb=1000,
-        runtime=5,
+        runtime=5 + DIRECTIONS // 200,
     shell:
         command(ScoreRetrieval)
 

@@ -27,6 +27,7 @@ def test_scores_are_sacrebleus_on_untouched_references():
             "bleu": corpus_bleu(hypotheses, [references]).score,
             "chrf": corpus_chrf(hypotheses, [references]).score,
             "bleu_tokenized": 100,
+            "bleu_lowercased": 100,
         }
     )
     with pytest.raises(UserError, match="file has 1 lines for 2 references"):

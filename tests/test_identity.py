@@ -72,7 +72,7 @@ def test_deleted_intermediate_files_are_made_only_when_needed(pair, updates):
 def test_a_job_whose_inputs_come_out_as_before_does_nothing(pair):
     stamp = pair.layout.translation("baseline", 1, "t", "en-de").stat().st_mtime_ns
     (pair.folder / "corpus.tsv").write_bytes((pair.folder / "corpus.tsv").read_bytes().replace(b"\n", b"\r\n"))
-    assert "translate.baseline.seed1.t.en-de" in pair.run()
+    assert "translate.baseline.seed1.t.en" in pair.run()
     assert pair.layout.translation("baseline", 1, "t", "en-de").stat().st_mtime_ns == stamp
     assert pair.run() == []
 

@@ -193,7 +193,9 @@ def test_scores_equal_the_sacrebleu_commands(pack, tmp_path, monkeypatch, code, 
     subject.tokenized = subject.detokenized = lambda lines, lang: list(lines)
     monkeypatch.setattr(ModelStep, "subject", lambda *_: subject)
     monkeypatch.setattr(ModelStep, "subject_files", lambda *_: [])
-    for job in ("make_sets", f"translate.*.en-{code}", f"translate.*.{code}-en", "score_bleu.*", "table.table02"):
+    monkeypatch.setattr(ModelStep, "supervised", lambda *_: project.plan.directions)
+    write_lines(project.layout.model("baseline", 1) / "model.json", ["{}"])
+    for job in ("make_sets", "translate.*.en", f"translate.*.{code}", "score_bleu.*", "table.table02"):
         project.step(job.replace("*", "baseline.seed1.t"))
 
     hypotheses = shutil.copy(project.layout.translation("baseline", 1, "t", f"en-{code}"), tmp_path / "out")

@@ -64,8 +64,8 @@ def test_more_epochs_go_on_and_fewer_are_not_mistaken_for_them(project, model_fo
     assert not same_weights(first, trained(2))
     assert same_weights(first, trained(1))
     assert "baseline.online" in describe(project.layout.root)
-    for direction in ("de-en", "en-de"):
-        project.step(f"translate.baseline.seed1.synthetic.{direction}")
+    for lang in ("de", "en"):
+        project.step(f"translate.baseline.seed1.synthetic.{lang}")
     project.step("score_online.baseline.seed1")
     rows = read_scores(project.layout.scores("baseline", 1, "online")).rows
     assert min(row.value for row in rows if row.metric == "precision") > 0.6

@@ -27,12 +27,14 @@ def old(tmp_path):
 @pytest.mark.parametrize("only_scores", [False, True])
 def test_its_tables_regenerate(old, only_scores):
     root = old.layout.root
-    before = contents(root, "tables/*.csv") | contents(root, "metrics.tsv")
+    before, scores = contents(root, "tables/*.csv"), old.layout.metrics.read_text().splitlines()
     for path in list(root.iterdir() if only_scores else [root / "tables", root / "metrics.tsv"]):
         if path.name != "scores":
             (shutil.rmtree if path.is_dir() else lambda file: file.unlink())(path)
     old.but(variants=["baseline"]).run("tables")
-    assert contents(root, "tables/*.csv") | contents(root, "metrics.tsv") == before
+    assert contents(root, "tables/*.csv") == before
+    marked = [f"{scores[0]}\tsupervision", *(f"{line}\tsupervised" for line in scores[1:])]
+    assert old.layout.metrics.read_text().splitlines() == marked
     assert "Scored by release 0.1" in old.layout.table("table02", "md").read_text()
 
 
@@ -65,7 +67,8 @@ def test_the_upgrade_asks_and_then_the_half_done_training_finishes(old, updates)
     assert updates == list(range(101, 201))
     assert [own["update"] for own in load(old.layout.model("aligned", 1)).folder.training["history"]] == [100, 200]
     assert [contents(old.layout.root, pattern) for pattern in kept] == before
-    assert [row for row in old.metrics() if row["variant"] == "baseline"] == scores
+    rescored = [row for row in old.metrics() if row["variant"] == "baseline" and row["metric"] != "bleu_lowercased"]
+    assert rescored == [row | {"supervision": "supervised"} for row in scores]
     assert old.run() == []
 
 

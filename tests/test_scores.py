@@ -12,6 +12,7 @@ from project import Project
 from sacrebleu import corpus_bleu, corpus_chrf
 
 from interlingua import load
+from interlingua.config import Direction
 from interlingua.corpus.lexicon import read_lexicon
 from interlingua.corpus.seen import Seen
 from interlingua.corpus.treebank import Token, format_treebank
@@ -69,6 +70,7 @@ def measure(tmp_path, monkeypatch):
 
     def run(subject, *jobs, sets=None, **overrides):
         monkeypatch.setattr(ModelStep, "subject", lambda *_: subject)
+        monkeypatch.setattr(ModelStep, "supervised", lambda *_: [Direction("en-de"), Direction("de-en")])
         for (name, lang), lines in (sets or {}).items():
             write_lines(project.layout.references(name, lang), lines)
         names = [job.replace("*", "pos_shared.seed1") for job in jobs]
@@ -76,7 +78,7 @@ def measure(tmp_path, monkeypatch):
             project.but(**overrides).step(name)
         (path,) = project.but(**overrides).experiment.graph.steps[names[-1]].outputs(project.layout)
         rows = read_scores(path).rows
-        return {tuple(filter(None, (row.task, *row[2:4], *row[5:]))): row.value for row in rows}
+        return {tuple(filter(None, (row.task, *row[2:4], *row[5:8]))): row.value for row in rows}
 
     run.layout = project.layout
     return run
@@ -88,7 +90,7 @@ def test_bleu_leaves_out_blank_and_seen_lines_and_counts_them(measure):
     written = ["eins zwei drei vier sechs .", "sechs sieben acht neun .", "etwas .", "auswendig gelernt ."]
     answers = dict(zip(english, written, strict=True))
     subject = Subject(translation=lambda line: answers.get(line, "x"), trained={"en": ["Learnt by heart"]})
-    jobs = "translate.*.t.en-de", "translate.*.t.de-en", "score_bleu.*.t"
+    jobs = "translate.*.t.en", "translate.*.t.de", "score_bleu.*.t"
     values = measure(subject, *jobs, sets={("t", "en"): english, ("t", "de"): german})
     by_hand = 100 * (10 / 11 * 7 / 9 * 5 / 7 * 3 / 5) ** 0.25
     assert values["translation", "en-de", "bleu"] == pytest.approx(by_hand)

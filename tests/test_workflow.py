@@ -89,7 +89,7 @@ CHANGES = {
     "touch": (touch_everything, set(), set()),
     "comments": (comment, set(), set()),
     "compute": (lambda p: p.but(compute={"training_threads": 2, "pass_tokens": 99, "precision": "fp32"}), set(), set()),
-    "beam": (lambda p: p.but(decoding={"beam": 2}), DECODING | REPORT - {"figure"}, set()),
+    "beam": (lambda p: p.but(decoding={"beam": 2}), DECODING | REPORT, set()),
     "pos weight": (
         lambda p: p.but(definitions={"pos_shared": {"training": {"pos_weight": 0.3}}}),
         {"train", "score_pos"} | EVALUATION | REPORT,
@@ -114,7 +114,7 @@ CHANGES = {
     "deleted table": (lambda p: delete(p, "tables/table08.tex"), {"table"}, set()),
     "deleted translation": (
         lambda p: delete(p, "translations/baseline/seed1/synthetic/en-de.txt"),
-        DECODING | REPORT - {"figure"},
+        DECODING | REPORT,
         set(),
     ),
 }
@@ -129,10 +129,10 @@ def test_what_a_change_reruns(project, name):
         assert planned["table"] == {"name=table08"}
     if name == "deleted translation":
         assert len(planned["translate"]) == len(planned["score_bleu"]) == 1
-        assert planned["table"] == {
-            f"name={name}"
-            for name in ("table02", "table03", "translation_synthetic", "significance_synthetic", "comparison")
-        }
+        together = (f"{kind}_synthetic" for kind in ("translation", "zero_shot", "off_target", "significance"))
+        matrix = "matrix_synthetic_baseline"
+        assert planned["table"] == {f"name={name}" for name in ("table02", "table03", matrix, *together, "comparison")}
+        assert planned["figure"] == {f"name={matrix}"}
 
 
 def test_resources_rerun_nothing(project):
@@ -335,7 +335,7 @@ def test_conda_jobs_find_the_package(tmp_path, monkeypatch):
 def test_the_thesis_is_planned_in_an_empty_folder(tmp_path):
     result = interlingua("run", "--dry-run", "--profile", "slurm", cwd=tmp_path)
     planned = jobs(result.stdout.decode() + result.stderr.decode())
-    assert (result.returncode, planned["train"], len(planned["translate"])) == (0, trainings(*VARIANTS), 36)
+    assert (result.returncode, planned["train"], len(planned["translate"])) == (0, trainings(*VARIANTS), 12)
     assert not (tmp_path / "data").exists()
 
 

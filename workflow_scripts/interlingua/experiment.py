@@ -73,6 +73,7 @@ def _steps(plan: Plan, evaluations: Mapping[str, Evaluation[Any]]) -> Iterator[S
         yield from declare(plan)
     for evaluation in evaluations.values():
         yield from evaluation.steps
+        yield from evaluation.further_steps()
 
 
 class Experiment:

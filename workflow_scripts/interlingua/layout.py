@@ -1,6 +1,7 @@
 """Where everything lies under results/<experiment>. An evaluation names its own further files."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 VALID = "valid"
@@ -108,7 +109,10 @@ class Layout:
         return self.models / variant / f"seed{seed}"
 
     def translation(self, variant: str, seed: int, dataset: str, direction: str, suffix: str = "txt") -> Path:
-        return self.root / "translations" / variant / f"seed{seed}" / dataset / f"{direction}.{suffix}"
+        return _under(self.root, f"translations/{variant}/seed{seed}/{dataset}/{direction}.{suffix}")
+
+    def pivot_translation(self, variant: str, seed: int, dataset: str, direction: str) -> Path:
+        return self.translation(variant, seed, dataset, f"pivot/{direction}")
 
     def vectors(self, variant: str, seed: int, dataset: str) -> Path:
         return self.root / "vectors" / variant / f"seed{seed}" / f"{dataset}.npz"
@@ -132,6 +136,12 @@ class Layout:
 
 
 RELATIVE = Layout(Path())  # paths that are stored, and so must not name the experiment's folder
+
+
+@cache
+def _under(root: Path, name: str) -> Path:
+    """A plan names each of some 100,000 translations several times, and a path is slow to build and to hash."""
+    return root / name
 
 
 def truecaser_name(lang: str) -> str:

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from interlingua.config import Section
+from interlingua.config import Direction, Section
 from interlingua.files import fingerprint
 from interlingua.job import Job
 from interlingua.layout import Layout
-from interlingua.model.folder import model_files
+from interlingua.model.folder import DESCRIPTION, ModelFolder, model_files
 from interlingua.report.items import FigureItem, Measure, TableItem
 from interlingua.scores import Scores, write_scores
 from interlingua.workflow.digests import digest
@@ -39,6 +39,10 @@ class ModelStep(Step):
     def subject_files(self, layout: Layout) -> list[Path]:
         return model_files(self.folder(layout))
 
+    def supervised(self, layout: Layout) -> list[Direction]:
+        """What the model was really trained on, its base model's directions included. Denoising is left out."""
+        return [own for own in ModelFolder(self.folder(layout)).directions if own.source != own.target]
+
     def subject(self, layout: Layout, job: Job) -> OurModel:
         from interlingua.subjects.ours import OurModel
 
@@ -47,6 +51,8 @@ class ModelStep(Step):
 
 class ScoreStep(ModelStep):
     """It writes one score file. Two subjects' scores are compared only if their `test_data` had the same content."""
+
+    scores_directions: ClassVar[bool] = False  # then each row says whether its direction is supervised
 
     @property
     def score(self) -> str:
@@ -59,14 +65,18 @@ class ScoreStep(ModelStep):
         raise NotImplementedError
 
     def inputs(self, layout: Layout) -> list[Path]:
-        return [*self.subject_files(layout), *self.test_data(layout)]
+        described = [self.folder(layout) / DESCRIPTION] * self.scores_directions
+        return list(dict.fromkeys([*self.subject_files(layout), *described, *self.test_data(layout)]))
 
     def outputs(self, layout: Layout) -> list[Path]:
         return [layout.scores(self.variant, self.seed, self.score)]
 
     def run(self, layout: Layout, job: Job) -> None:
         test_data = fingerprint([digest(path, layout) for path in self.test_data(layout)])
-        write_scores(self.outputs(layout)[0], self.measure(layout, job)._replace(test_data=test_data))
+        scores = self.measure(layout, job)._replace(test_data=test_data)
+        write_scores(
+            self.outputs(layout)[0], scores.marked(self.supervised(layout)) if self.scores_directions else scores
+        )
 
 
 class DatasetScoreStep(ScoreStep):
@@ -85,6 +95,7 @@ class VectorScoreStep(DatasetScoreStep):
     """It reads what the step `encode` stored, in place of the subject itself."""
 
     parts: dict[str, list[str]]  # the languages to score in each
+    tested: dict[str, list[str]]  # those of all variants together, so that each has the same `test_data`
 
     def vectors(self, layout: Layout, part: str) -> Path:
         return layout.vectors(self.variant, self.seed, part)
@@ -131,6 +142,10 @@ class Evaluation(Generic[SettingsT]):
     def declare_steps(self) -> Iterable[Step]:
         """None, if the experiment gives it nothing to measure."""
         raise NotImplementedError
+
+    def further_steps(self) -> Iterable[Step]:
+        """Steps that run only if their files are needed. They add nothing to the tables."""
+        return ()
 
     def tables(self) -> Iterable[TableItem]:
         return ()

@@ -3,14 +3,14 @@
 So two models' stored resamples are paired, and a comparison needs nothing but their score files.
 """
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
 SAMPLES, SEED = 1000, 12345
 
 
-@cache
+@lru_cache(maxsize=8)  # each direction may have another number of usable lines
 def _counts(items: int) -> np.ndarray:
     drawn = np.random.default_rng(SEED).choice(items, size=(SAMPLES, items))
     return np.array([np.bincount(sample, minlength=items) for sample in drawn], dtype=np.float64)

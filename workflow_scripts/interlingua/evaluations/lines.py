@@ -24,7 +24,7 @@ class UsableLines:
         self, dataset: str, blank: Mapping[str, np.ndarray], seen: Mapping[str, np.ndarray], complete: bool
     ) -> None:
         self.dataset, self.blank, self.seen, self.complete = dataset, blank, seen, complete
-        self._used: dict[str, np.ndarray] = {}
+        self._scored_on: dict[str, str] = {}
         self._counts: dict[str, dict[str, int]] = {metric: {} for metric in WHY}
 
     @classmethod
@@ -32,10 +32,14 @@ class UsableLines:
         blank = {lang: np.array([not line.strip() for line in lines]) for lang, lines in texts.items()}
         return cls(dataset, blank, {lang: seen.trained_on(lines, lang) for lang, lines in texts.items()}, seen.complete)
 
-    def for_(self, subject: str, languages: Iterable[str]) -> np.ndarray:
-        """A flag for each line that counts in all `languages`. The others are counted under `subject`."""
+    def for_(self, subject: str, languages: Iterable[str], how: object = None) -> np.ndarray:
+        """A flag for each line that counts in all `languages`. The others are counted under `subject`.
+
+        Two models' scores of a subject are compared only if these lines, and `how` they are scored, are the same.
+        """
         blank, seen = np.any([(self.blank[lang], self.seen[lang]) for lang in languages], axis=0)
-        self._used[subject] = usable = ~(blank | seen)
+        usable = ~(blank | seen)
+        self._scored_on[subject] = fingerprint([np.flatnonzero(~usable).tolist(), how])
         if not usable.any():
             raise UserError(
                 f"{self.dataset}, {subject}: no line is left to score; {blank.sum():,} are blank on a side, and the "
@@ -52,10 +56,9 @@ class UsableLines:
         for metric, counts in self._counts.items():
             rows = [*rows, *(Score(task, self.dataset, subject, metric, n) for subject, n in counts.items())]
             if counts:
-                same = len(counts) == len(self._used) and len(set(counts.values())) == 1
+                same = len(counts) == len(self._scored_on) and len(set(counts.values())) == 1
                 amount = f"{'' if same else 'up to '}{max(counts.values()):,}"
                 caveats.append(f"Left out of the {total:,} lines of {self.dataset}: {amount} in which {WHY[metric]}.")
         for caveat in caveats:
             log.warning("%s", caveat)
-        lines = fingerprint({subject: np.flatnonzero(~usable).tolist() for subject, usable in self._used.items()})
-        return Scores(rows, {**details, "sizes": [total], "lines": [lines], "caveats": caveats})
+        return Scores(rows, {**details, "sizes": [total], "scored_on": self._scored_on, "caveats": caveats})

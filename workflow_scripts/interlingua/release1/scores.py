@@ -1,16 +1,20 @@
 """Whether a score file of release 0.1 is still current. It names its settings, and its run names the raw data."""
 
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from interlingua.config import Direction
 from interlingua.evaluations.base import ScoreStep
+from interlingua.evaluations.coverage import base_directions, planned
 from interlingua.experiment import Experiment
 from interlingua.files import fingerprint, read_json
-from interlingua.layout import VALID
+from interlingua.layout import RELATIVE, VALID
 from interlingua.model.folder import DESCRIPTION
 from interlingua.release1.names import CODE, job_record, run_record, without_defaults
+from interlingua.report.items import Marks
 from interlingua.workflow.ledger import Ledger, Reason
 
 # Keys that came later, with the values at which they change nothing.
@@ -41,6 +45,18 @@ def is_current(path: Path, ledger: Ledger, experiment: Experiment) -> bool:
     read = run_record(layout, record).get("inputs", {}) if record else {}
     raw = (file for file in ledger.graph.raw_inputs(behind) if str(file) in read)
     return all(ledger.on_disk(file) in (None, read[str(file)]["sha256"]) for file in raw)
+
+
+def marks(experiment: Experiment, ledger: Ledger) -> dict[Path, Marks]:
+    """For the score files of directions that it may have written. It trained every direction that was planned."""
+    plan, found = experiment.plan, {}
+    # Without the base model, nothing tells which directions between its languages it was trained on.
+    inherited = plan.inherited if base_directions(plan) is None else []
+    unknown: list[str] = [Direction.of(*ends) for ends in permutations(inherited, 2)]
+    for step in experiment.graph.steps.values():
+        if isinstance(step, ScoreStep) and step.scores_directions and ledger.reasons(step):
+            found[step.outputs(RELATIVE)[0]] = Marks(supervised=sorted(planned(plan, step.variant)), unknown=unknown)
+    return found
 
 
 def _lineage(step: ScoreStep, experiment: Experiment) -> str:
@@ -81,7 +97,9 @@ def _lineage(step: ScoreStep, experiment: Experiment) -> str:
 
 
 def _own_slice(step: ScoreStep, experiment: Experiment) -> dict[str, Any]:
-    own = step.model_dump(exclude={"seed", "english", "more_references", "part", "valid_parts"})
+    own = step.model_dump(exclude={"seed", "english", "more_references", "part", "valid_parts", "tested"})
+    if step.rule() == "score_bleu":
+        del own["pivot"], own["languages"]
     steps, first_part = experiment.graph.steps, next(iter(own.pop("parts", {}).values()), None)
     if first_part:
         own["directions" if step.rule() == "score_bleu" else "languages"] = first_part

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from interlingua.layout import RELATIVE
 from interlingua.model.folder import DESCRIPTION
-from interlingua.report import preparation
+from interlingua.report import learning, preparation
 from interlingua.report.comparison import comparison
 from interlingua.report.items import FigureItem, Measure, Selection, TableItem, reference_first
 from interlingua.report.steps import Figure, Metrics, Page, Table, Tables
@@ -26,19 +26,27 @@ class Contents:
 
 def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> list[Step]:
     config, seeds = plan.config, plan.config.seeds
-    tables = [*_comparison(plan, contents.measures), *contents.tables]
+    tables = [*_comparison(plan, contents), *contents.tables]
     tables.append(TableItem(name="cleaning", make=preparation.cleaning, section="Data", files=[RELATIVE.cleaning]))
     if tagger_scores:
         tables.append(TableItem(name="taggers", make=preparation.taggers, section="Data", shared=tagger_scores))
     curves = FigureItem(
         name="learning_curves",
-        make=preparation.learning_curves,
+        make=learning.overall,
         section="Translation",
         caption="Translation loss on the validation set",
         variants=config.variants,
         files=[RELATIVE.model(*model) / DESCRIPTION for model in plan.models],
     )
-    figures = [curves, *contents.figures]
+    by_pair = curves.model_copy(
+        update=dict(
+            name="learning_curves_by_pair",
+            make=learning.by_pair,
+            caption=f"{curves.caption}, by pair",
+            wide=len(plan.pairs) > 6,
+        )
+    )
+    figures = [curves, by_pair, *contents.figures]
     sections = [item.section for item in (*tables, *figures)]
     page = Page(
         experiment=config.experiment,
@@ -58,13 +66,17 @@ def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> l
     return [Metrics(selection=selection, current=current), *shown, page, Tables(config=config.model_dump(mode="json"))]
 
 
-def _comparison(plan: Plan, measures: list[Measure]) -> list[TableItem]:
+def _comparison(plan: Plan, contents: Contents) -> list[TableItem]:
+    measures, scores = contents.measures, sorted({measure.score for measure in contents.measures})
     item = TableItem(
         name="comparison",
         make=comparison,
         section="Comparison",
         variants=reference_first(plan.config.variants),
-        scores=sorted({measure.score for measure in measures}),
+        scores=scores,
+        lacking=[
+            (variant, name) for variant, own in contents.selection.scores.items() for name in scores if name not in own
+        ],
         measures=measures,
     )
     return [item] if measures else []

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from interlingua.report.formats import Cell, Number, Table, over_seeds
+from interlingua.report.groups import Side, groups
+from interlingua.scores import ZERO_SHOT
 
 if TYPE_CHECKING:
     from interlingua.report.items import Measure, TableItem
@@ -19,37 +22,50 @@ class Estimate(NamedTuple):
     resamples: np.ndarray  # of the mean over seeds
 
 
-def _weights(measure: Measure, subjects: list[str]) -> dict[str, float]:
-    if measure.weigh:
-        return dict(measure.weigh(subjects))
-    chosen = [subject for subject in subjects if measure.subject in (None, subject)]
-    return {subject: 1 / len(chosen) for subject in chosen}
+Weights = Mapping[str, float]  # by subject
 
 
-def estimate(results: Results, variant: str, measure: Measure, seeds: list[int]) -> Estimate | None:
+def _sides(results: Results, variants: list[str], measure: Measure) -> dict[str, Side]:
+    sides = {}
+    for variant in variants:
+        files = [key for seed in results.seeds if (key := (variant, seed, measure.score)) in results.files]
+        rows = results.headlines(files[0], measure.metric) if files else {}
+        sides[variant] = Side(variant, variant, {subject: row.supervision for subject, row in rows.items()})
+    return sides
+
+
+def _weighted(measure: Measure, sides: list[Side]) -> Iterator[tuple[str, Weights]]:
+    """A label and weights for each group of subjects. Every variant's value in a group covers all of them."""
+    subjects = {own: None for side in sides for own in side.supervision if measure.subject in (None, own)}
+    found = groups(subjects, sides)
+    for members, name in found[:1] if measure.weigh else found:  # the first is the one that most variants have
+        if weights := measure.weigh(members) if measure.weigh else dict.fromkeys(members, 1 / len(members)):
+            yield ", ".join(filter(None, [measure.label, name and f"mean of {name}"])), weights
+
+
+def estimate(results: Results, variant: str, measure: Measure, weights: Weights, seeds: list[int]) -> Estimate | None:
     by_seed, resamples = {}, []
     for seed in seeds:
-        scores = results.files[variant, seed, measure.score]
-        values = {row.subject: row.value for row in scores.rows if row.metric == measure.metric and not row.repeat}
-        if weights := _weights(measure, list(values)):
-            by_seed[seed] = sum(weight * values[subject] for subject, weight in weights.items())
-            stored = scores.details["resamples"][measure.metric]
-            resamples.append(np.sum([weight * np.array(stored[subject]) for subject, weight in weights.items()], 0))
+        scores, rows = results.files[key := (variant, seed, measure.score)], results.headlines(key, measure.metric)
+        by_seed[seed] = sum(weight * rows[subject].value for subject, weight in weights.items())
+        resamples.append(np.sum([weight * scores.resamples(measure.metric, own) for own, weight in weights.items()], 0))
     return Estimate(by_seed, np.mean(resamples, 0)) if by_seed else None
 
 
-def _scored_on(details: dict[str, Any]) -> str:
-    return repr([details.get(key) for key in ("lines", "signatures_by_target")])
+def paired_estimates(
+    results: Results, variants: list[str], measure: Measure, weights: Weights
+) -> list[Estimate | None]:
+    """On the seeds for which all `variants` have current scores of all these subjects, on the very same lines."""
 
+    def scored_on(variant: str, seed: int) -> tuple[str | None, ...] | None:
+        key = variant, seed, measure.score
+        if key not in results.files or not weights.keys() <= results.headlines(key, measure.metric).keys():
+            return None
+        return tuple(map(results.files[key].details.get("scored_on", {}).get, weights))
 
-def paired_estimates(results: Results, variants: list[str], measure: Measure) -> list[Estimate | None]:
-    """On the seeds for which all `variants` have current scores of the very same lines."""
-    seeds = []
-    for seed in results.seeds:
-        files = [results.files.get((variant, seed, measure.score)) for variant in variants]
-        if all(files) and len({_scored_on(scores.details) for scores in files if scores}) == 1:
-            seeds.append(seed)
-    return [estimate(results, variant, measure, seeds) for variant in variants]
+    found = {seed: {scored_on(variant, seed) for variant in variants} for seed in results.seeds}
+    seeds = [seed for seed, own in found.items() if len(own) == 1 and None not in own]
+    return [estimate(results, variant, measure, weights, seeds) for variant in variants]
 
 
 def over_items(resamples: np.ndarray) -> tuple[float, float]:
@@ -91,19 +107,24 @@ def _against(ours: Estimate, theirs: Estimate, measure: Measure) -> list[Cell]:
     ]
 
 
-def comparison(results: Results, item: TableItem) -> Table:
-    reference = item.variants[0]
-    rows: list[list[Cell]] = []
-    for measure in item.measures:
-        for variant in item.variants:
-            if own := paired_estimates(results, [variant], measure)[0]:
-                ours, theirs = paired_estimates(results, [variant, reference], measure)
+def _rows(results: Results, variants: list[str], measure: Measure) -> Iterator[list[Cell]]:
+    reference, sides = variants[0], _sides(results, variants, measure)
+    for label, weights in _weighted(measure, list(sides.values())):
+        for variant in variants:
+            if own := paired_estimates(results, [variant], measure, weights)[0]:
+                ours, theirs = paired_estimates(results, [variant, reference], measure, weights)
+                is_zero_shot = sides[variant].supervision[next(iter(weights))] == ZERO_SHOT
                 value = [
-                    over_seeds(own.by_seed.values(), measure.digits),
+                    over_seeds(own.by_seed.values(), measure.digits, is_zero_shot),
                     _shown(over_items(own.resamples), measure.digits),
                 ]
                 compared = _against(ours, theirs, measure) if ours and theirs and variant != reference else [None] * 4
-                rows.append([measure.label, variant, *value, *compared])
+                yield [label, variant, *value, *compared]
+
+
+def comparison(results: Results, item: TableItem) -> Table:
+    reference = item.variants[0]
+    rows = [row for measure in item.measures for row in _rows(results, item.variants, measure)]
     header = ["Measure", "Variant", "Value", "Test items", "Difference", "Paired test items", "Seeds", "Significant"]
     notes = [
         " ".join(

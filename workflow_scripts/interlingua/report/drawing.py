@@ -30,9 +30,9 @@ def saved_axes(title: str, paths: Sequence[Path], marker_scale: float = 1.5) -> 
         figure = Figure(figsize=(6, 4.6), layout="constrained")
         axes = figure.subplots()
         yield axes
-        axes.set_title(title, fontsize=11)
-        handles, labels = axes.get_legend_handles_labels()
-        if handles:
+        # A figure of several panels has put them in the place of `axes`.
+        (axes.set_title if axes in figure.axes else figure.suptitle)(title, fontsize=11)
+        if labels := [label for own in figure.axes for label in own.get_legend_handles_labels()[1]]:
             columns = max(1, min(5, 64 // (max(map(len, labels)) + 6)))
             figure.legend(loc="outside lower center", ncols=columns, markerscale=marker_scale)
         for path in paths:

@@ -7,7 +7,9 @@ import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-DASH = "–"
+DASH, DAGGER = "–", "†"
+MEAN = "Mean"
+ZERO_SHOT_NOTE = f"{DAGGER} Zero-shot: the model was not trained on this direction."
 
 
 @dataclass(frozen=True)
@@ -15,27 +17,28 @@ class Number:
     value: float
     digits: int
     deviation: float | None = None  # over training seeds
+    is_zero_shot: bool = False
 
     def __str__(self) -> str:
         spread = "" if self.deviation is None else f" ± {self.deviation:.{self.digits}f}"
-        return f"{self.value:.{self.digits}f}{spread}"
+        return f"{self.value:.{self.digits}f}{spread}{DAGGER * self.is_zero_shot}"
 
 
 Cell = str | Number | None
 
 
-def over_seeds(values: Iterable[float], digits: int) -> Number | None:
+def over_seeds(values: Iterable[float], digits: int, is_zero_shot: bool = False) -> Number | None:
     if not (found := list(values)):
         return None
     mean = round(statistics.fmean(found), 12)  # so that the order of a sum cannot change the last digit shown
-    return Number(mean, digits, statistics.stdev(found) if len(found) > 1 else None)
+    return Number(mean, digits, statistics.stdev(found) if len(found) > 1 else None, is_zero_shot)
 
 
-def with_mean(found: Sequence[Mapping[int, float]], digits: int) -> list[Cell]:
-    """A cell for each entry's values by seed, then one for their mean. Missing entries stay out of it."""
+def mean_of(found: Sequence[Mapping[int, float]], digits: int, is_zero_shot: bool = False) -> Number | None:
+    """Of entries' values by seed. Missing entries stay out of it."""
     seeds = sorted({seed for values in found for seed in values})
     means = [statistics.fmean(values[seed] for values in found if seed in values) for seed in seeds]
-    return [*(over_seeds(values.values(), digits) for values in found), over_seeds(means, digits)]
+    return over_seeds(means, digits, is_zero_shot)
 
 
 @dataclass
@@ -44,14 +47,23 @@ class Table:
     header: list[str]
     rows: list[list[Cell]]
     notes: list[str] = field(default_factory=list)
+    is_void: bool = False  # it turned out to have nothing to show, so the page leaves it out
 
     @property
     def numeric(self) -> list[bool]:
         return [not any(isinstance(cell, str) for cell in column) for column in zip(*self.rows, strict=True)]
 
     @property
+    def means(self) -> list[bool]:
+        return list(map(is_mean, self.rows))
+
+    @property
     def texts(self) -> list[list[str]]:
         return [[DASH if cell is None else str(cell) for cell in row] for row in self.rows]
+
+
+def is_mean(row: Sequence[Cell]) -> bool:
+    return any(cell == MEAN or str(cell).startswith(f"{MEAN} of ") for cell in row[:2])
 
 
 def to_markdown(table: Table) -> str:
@@ -79,6 +91,7 @@ _LATEX = {
     "`": r"\textasciigrave{}",
     "±": r"$\pm$",
     DASH: "--",
+    DAGGER: r"$^\dagger$",
 }
 _PDFLATEX_KNOWS = re.compile(
     "[ -~\u00a1-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e‘’‚“”„—…€]"
@@ -126,25 +139,27 @@ def to_latex(table: Table, label: str) -> str:
 
 
 def to_csv(table: Table) -> str:
-    """Deviations get columns of their own. Text that a spreadsheet would run begins with an apostrophe."""
-    spread = [
-        any(isinstance(c, Number) and c.deviation is not None for c in column)
-        for column in zip(*table.rows, strict=True)
-    ]
-
-    def fields(cell: Cell, has_spread: bool) -> list[str]:
-        if isinstance(cell, Number):
-            values = [DASH if value is None else f"{value:.{cell.digits}f}" for value in (cell.value, cell.deviation)]
-        else:
-            values = [DASH if cell is None else re.sub(r"^(?=\s*[=+\-@])", "'", cell), DASH]
-        return values[: 1 + has_spread]
-
+    """Deviations and zero-shot marks get columns of their own, so that a number stays a number."""
+    columns: list[list[str]] = []
+    for title, *cells in zip(table.header, *table.rows, strict=True):
+        numbers = [cell if isinstance(cell, Number) else None for cell in cells]
+        columns.append([title, *map(_csv_field, cells)])
+        if any(own and own.deviation is not None for own in numbers):
+            spreads = (
+                Number(own.deviation, own.digits) if own and own.deviation is not None else None for own in numbers
+            )
+            columns.append([f"{title} sd", *map(_csv_field, spreads)])
+        if any(own and own.is_zero_shot for own in numbers):
+            columns.append(
+                [f"{title} zero-shot", *(("no", "yes")[own.is_zero_shot] if own else DASH for own in numbers)]
+            )
     output = io.StringIO()
-    writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(
-        name for title, own in zip(table.header, spread, strict=True) for name in (title, f"{title} sd")[: 1 + own]
-    )
-    writer.writerows(
-        [text for cell, own in zip(row, spread, strict=True) for text in fields(cell, own)] for row in table.rows
-    )
+    csv.writer(output, lineterminator="\n").writerows(zip(*columns, strict=True))
     return output.getvalue()
+
+
+def _csv_field(cell: Cell) -> str:
+    """Text that a spreadsheet would run begins with an apostrophe."""
+    if isinstance(cell, Number):
+        return f"{cell.value:.{cell.digits}f}"
+    return DASH if cell is None else re.sub(r"^(?=\s*[=+\-@])", "'", cell)

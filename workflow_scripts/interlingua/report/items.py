@@ -33,6 +33,13 @@ class Selection(BaseModel, defer_build=True):
         return {key: RELATIVE.scores(*key) for key in keys}
 
 
+class Marks(BaseModel, defer_build=True):
+    """What a score file of release 0.1 does not say of its directions. All others are zero-shot."""
+
+    supervised: list[str]
+    unknown: list[str]
+
+
 class Measure(BaseModel, defer_build=True):
     """A row of the comparison: a weighted sum of one metric over a score file's subjects."""
 
@@ -52,13 +59,15 @@ class Item(BaseModel, defer_build=True):
     section: str  # of the page
     variants: list[str] = []
     scores: list[str] = []  # the score files that it reads of each variant and seed
+    lacking: list[tuple[str, str]] = []  # a variant, and one of those that it does not have
     shared: list[Path] = []
     files: list[Path] = []  # any others
     dataset: str = ""
     subjects: list[str] = []  # its directions, languages or words
 
     def selection(self, seeds: list[int]) -> Selection:
-        return Selection(seeds=seeds, scores=dict.fromkeys(self.variants, self.scores), shared=self.shared)
+        scores = {own: [name for name in self.scores if (own, name) not in self.lacking] for own in self.variants}
+        return Selection(seeds=seeds, scores=scores, shared=self.shared)
 
     def inputs(self, seeds: list[int]) -> list[Path]:
         return [*self.selection(seeds).files.values(), *self.shared, *self.files]
@@ -78,6 +87,7 @@ class FigureItem(Item):
 
     caption: str
     marker_scale: float = 1.5
+    wide: bool = False  # on the page
 
 
 def thesis_name(kind: str, numbers: Sequence[int], variant: str, otherwise: str) -> str:

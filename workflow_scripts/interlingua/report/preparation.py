@@ -1,4 +1,4 @@
-"""The tables and the figure of what comes before any evaluation: cleaning, the taggers and training."""
+"""The tables of what comes before any training: cleaning and the taggers."""
 
 from __future__ import annotations
 
@@ -6,11 +6,8 @@ from typing import TYPE_CHECKING
 
 from interlingua.files import read_json
 from interlingua.report.formats import Cell, Number, Table
-from interlingua.report.style import look
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from interlingua.report.items import Item
     from interlingua.report.results import Results
 
@@ -30,18 +27,3 @@ def taggers(results: Results, item: Item) -> Table:
     return Table(
         "Accuracy of the trained taggers, on this experiment's tokens", ["Language", "Treebank", "Accuracy"], rows
     )
-
-
-def learning_curves(axes: Axes, results: Results, item: Item) -> None:
-    for index, variant in enumerate(item.variants):
-        for seed in results.seeds:
-            history = read_json(results.layout.model(variant, seed) / "model.json")["training"]["history"]
-            axes.plot(
-                [validation["update"] for validation in history],
-                [validation["translation"] for validation in history],
-                markersize=3,
-                linewidth=1,
-                label=variant if seed == results.seeds[0] else "",
-                **look(index),
-            )
-    axes.set(xlabel="update", ylabel="bits a token, smoothed")

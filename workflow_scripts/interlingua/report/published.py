@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from interlingua.config import Direction, primary
-from interlingua.report.formats import Cell, Number, Table
+from interlingua.report.formats import MEAN, Cell, Number, Table, is_mean
 
 
 def beside_thesis(table: Table, subjects: Sequence[str], values: Sequence[float], digits: int) -> bool:
@@ -16,13 +16,15 @@ def beside_thesis(table: Table, subjects: Sequence[str], values: Sequence[float]
             return Direction.of(*map(primary, Direction(text).languages))
         return primary(text)
 
-    ours = [meant(row[0]) for row in table.rows[:-1]]
+    ours = [meant(row[0]) for row in table.rows if not is_mean(row)]
     if set(ours).isdisjoint(subjects):
         return False
     published = dict(zip(subjects, values, strict=True))
-    mean = "Mean" if sorted(ours) == sorted(subjects[:-1]) else ""  # or it would be a mean of other things
+    if sorted(ours) != sorted(subjects[:-1]):  # or it would be a mean of other things
+        del published[MEAN]
     table.header.append("Thesis (published)")
-    for row, subject in zip(table.rows, [*ours, mean], strict=True):
+    for row in table.rows:
+        subject = str(row[0]) if is_mean(row) else meant(row[0])
         row.append(Number(published[subject], digits) if subject in published else None)
     return True
 

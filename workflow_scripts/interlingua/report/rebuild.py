@@ -38,6 +38,7 @@ def rebuild_tables(experiment: Experiment, job: Job) -> None:
             problems[path] = "stale"
             log.warning("stale, as %s: %s", ledger.first_cause(maker), file)
 
+    marks = release1.marks(experiment, ledger)
     obsolete = set()
     for step in tables:
         own = step.item.selection(step.seeds).files.values() if isinstance(step, Table) else ()
@@ -46,7 +47,8 @@ def rebuild_tables(experiment: Experiment, job: Job) -> None:
             obsolete.add(step.job_name)
         else:
             left_out = {path: problems[path] for path in step.reads() if path in problems}
-            make(step.model_copy(update={"left_out": left_out}), layout, job)
+            marked = {path: marks[path] for path in step.reads() if path in marks and path not in problems}
+            make(step.model_copy(update={"left_out": left_out, "marks": marked}), layout, job)
     # Figures and pages are not made here. One that shows other results than today's must not pass for current.
     for drawn in (step for step in steps if step.is_shown and not isinstance(step, FromScores)):
         lineage = ledger.lineages.get(drawn.job_name)

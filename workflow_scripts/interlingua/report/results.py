@@ -1,31 +1,63 @@
 """Current score files, and the one long table of all their rows."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from interlingua.files import write_text
 from interlingua.layout import Layout
-from interlingua.report.items import Selection
-from interlingua.scores import Scores, read_scores
+from interlingua.report.items import Marks, Selection
+from interlingua.scores import ZERO_SHOT, Score, Scores, read_scores
 
-COLUMNS = ("variant", "seed", "task", "dataset", "subject", "method", "step", "repeat", "metric", "value")
-_KEY = ["variant", "task", "dataset", "subject", "metric", "repeat", "method", "step"]
+COLUMNS = (
+    "variant",
+    "seed",
+    "task",
+    "dataset",
+    "subject",
+    "method",
+    "step",
+    "repeat",
+    "metric",
+    "value",
+    "supervision",
+)
 MISMATCHED = "scored on other test data"
 
 
-class Results:
-    """`left_out` says of each score file that must not be read, by its relative path, why not."""
+class Values(NamedTuple):
+    by_seed: dict[int, float]
+    supervision: str = ""
 
-    def __init__(self, layout: Layout, selection: Selection, left_out: Mapping[Path, str] | None = None) -> None:
-        left_out = left_out or {}
+    @property
+    def is_zero_shot(self) -> bool:
+        return self.supervision == ZERO_SHOT
+
+
+class Results:
+    """`left_out` says of each score file that must not be read, by its relative path, why not.
+
+    `marks` are for those files of release 0.1 that score directions.
+    """
+
+    def __init__(
+        self,
+        layout: Layout,
+        selection: Selection,
+        left_out: Mapping[Path, str] | None = None,
+        marks: Mapping[Path, Marks] | None = None,
+    ) -> None:
+        left_out, marks = left_out or {}, marks or {}
         self.layout, self.seeds = layout, selection.seeds
         self.problems = {key: left_out[path] for key, path in selection.files.items() if path in left_out}
         read = {key: read_scores(layout.root / path) for key, path in selection.files.items() if path not in left_out}
+        for key, path in selection.files.items():
+            if key in read and path in marks:
+                read[key] = read[key].marked(marks[path].supervised, marks[path].unknown)
         test_data = {name: scores.test_data for (_, _, name), scores in reversed(read.items()) if scores.test_data}
         self.files: dict[tuple[str, int, str], Scores] = {}
         for key, scores in read.items():
@@ -33,22 +65,34 @@ class Results:
                 self.files[key] = scores
             else:
                 self.problems[key] = MISMATCHED
-        shared = [(("", ""), read_scores(layout.root / path)) for path in selection.shared if path not in left_out]
-        records = [
-            {"variant": variant, "seed": seed, **row._asdict()}
-            for (variant, seed, *_), scores in [*self.files.items(), *shared]
-            for row in scores.rows
+        shared: list[tuple[Any, Scores]] = [
+            (("", ""), read_scores(layout.root / path)) for path in selection.shared if path not in left_out
         ]
-        self.frame = pd.DataFrame(records, columns=list(COLUMNS), dtype=object)  # so that a count stays whole
+        self._headlines: dict[tuple[tuple[str, int, str], str], dict[str, Score]] = {}
+        self._rows = [(key[0], key[1], row) for key, scores in [*self.files.items(), *shared] for row in scores.rows]
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        records = [(variant, seed, *row) for variant, seed, row in self._rows]
+        frame = pd.DataFrame(
+            records, columns=["variant", "seed", *Score._fields], dtype=object
+        )  # so that a count stays whole
+        return frame[list(COLUMNS)]
 
     def select(self, **equal: str) -> pd.DataFrame:
         return self.frame[(self.frame[list(equal)] == list(equal.values())).all(axis=1)]
 
     @cached_property
-    def _places(self) -> dict[Any, Any]:
-        return dict(self.frame.groupby(_KEY, sort=False).indices)
+    def _values(self) -> dict[tuple[str, ...], Values]:
+        found: dict[tuple[str, ...], Values] = {}
+        for variant, seed, row in self._rows:
+            key = variant, row.task, row.dataset, row.subject, row.metric, row.repeat, row.method, row.step
+            values = found.setdefault(key, Values({}, row.supervision))
+            assert values.supervision == row.supervision, "a variant's seeds train on the same directions"
+            values.by_seed[seed] = row.value
+        return found
 
-    def by_seed(
+    def values(
         self,
         variant: str,
         task: str,
@@ -58,9 +102,26 @@ class Results:
         repeat: str = "",
         method: str = "",
         step: str = "",
-    ) -> dict[int, float]:
-        rows = self.frame.iloc[self._places.get((variant, task, dataset, subject, metric, repeat, method, step), [])]
-        return dict(zip(rows["seed"], rows["value"], strict=True))
+    ) -> Values:
+        return self._values.get((variant, task, dataset, subject, metric, repeat, method, step), Values({}))
+
+    def by_seed(self, *key: str, **more: str) -> dict[int, float]:
+        """Of the arguments of `values`."""
+        return self.values(*key, **more).by_seed
+
+    def of_subjects(
+        self, variant: str, task: str, dataset: str, subjects: Iterable[str], metric: str, method: str = ""
+    ) -> dict[str, Values]:
+        """Those that have any."""
+        found = {own: self.values(variant, task, dataset, own, metric, method=method) for own in subjects}
+        return {subject: values for subject, values in found.items() if values.by_seed}
+
+    def headlines(self, file: tuple[str, int, str], metric: str) -> dict[str, Score]:
+        """A score file's rows of a metric that have no method, step or repeat, by subject."""
+        if (file, metric) not in self._headlines:
+            rows = (row for row in self.files[file].rows if not (row.method or row.step or row.repeat))
+            self._headlines[file, metric] = {row.subject: row for row in rows if row.metric == metric}
+        return self._headlines[file, metric]
 
     def distinct(self, task: str, column: str, **equal: str) -> list[str]:
         """The values that a column takes in a task's rows, in their order."""

@@ -8,7 +8,7 @@ from pydantic import Field
 from interlingua.job import Job
 from interlingua.layout import Layout
 from interlingua.model.folder import DESCRIPTION
-from interlingua.report.items import FigureItem, Item, Selection, TableItem
+from interlingua.report.items import FigureItem, Item, Marks, Selection, TableItem
 from interlingua.workflow.step import Step, import_path
 
 TABLE_FORMATS, FIGURE_FORMATS = ("md", "tex", "csv"), ("png", "pdf")
@@ -18,6 +18,7 @@ class FromScores(Step):
     """What `snakemake tables` can make from the score files alone, leaving out those that are not current."""
 
     left_out: dict[Path, str] = Field(default_factory=dict)  # and why
+    marks: dict[Path, Marks] = Field(default_factory=dict)
 
     def reads(self) -> list[Path]:
         raise NotImplementedError
@@ -43,7 +44,7 @@ class Metrics(FromScores):
         from interlingua.report.results import Results
 
         withdraw_shown(lambda name: name not in self.current, layout)
-        Results(layout, self.selection, self.left_out).write_metrics()
+        Results(layout, self.selection, self.left_out, self.marks).write_metrics()
 
 
 class Table(FromScores):
@@ -70,7 +71,7 @@ class Table(FromScores):
         from interlingua.report.results import Results
         from interlingua.report.tables import write_table
 
-        write_table(Results(layout, self.item.selection(self.seeds), self.left_out), self.item)
+        write_table(Results(layout, self.item.selection(self.seeds), self.left_out, self.marks), self.item)
 
 
 class Figure(Step):

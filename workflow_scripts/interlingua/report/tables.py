@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from interlingua.files import write_text
-from interlingua.report.formats import Number, Table, to_csv, to_latex, to_markdown
+from interlingua.report.formats import ZERO_SHOT_NOTE, Number, Table, to_csv, to_latex, to_markdown
 from interlingua.report.items import TableItem
 from interlingua.report.results import Results
 
 
 def build(results: Results, item: TableItem) -> Table:
     table: Table = item.make(results, item)
-    if any(isinstance(cell, Number) and cell.deviation is not None for row in table.rows for cell in row):
+    numbers = [cell for row in table.rows for cell in row if isinstance(cell, Number)]
+    if any(number.is_zero_shot for number in numbers):
+        table.notes.append(ZERO_SHOT_NOTE)
+    if any(number.deviation is not None for number in numbers):
         table.notes.append(f"Mean ± standard deviation over {len(results.seeds)} training seeds.")
     table.notes += dict.fromkeys(_caveats(results))
     return table

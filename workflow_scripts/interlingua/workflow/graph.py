@@ -12,9 +12,11 @@ class Graph:
         self.layout = layout
         self.steps: dict[str, Step] = {}
         self.makers: dict[Path, Step] = {}
+        self._sources: dict[str, list[Step]] = {}
         self.add(steps)
 
     def add(self, steps: Iterable[Step]) -> None:
+        self._sources.clear()
         for step in steps:
             self.steps[step.job_name] = step
             self.makers |= dict.fromkeys(step.outputs(self.layout), step)
@@ -24,18 +26,27 @@ class Graph:
         step = self.makers.get(path)
         return None if step is None or step.provides else step
 
+    def makers_of(self, paths: Iterable[Path]) -> list[Step]:
+        """Each once."""
+        return list({id(step): step for path in paths if (step := self.makers.get(path))}.values())
+
+    def sources(self, step: Step) -> list[Step]:
+        """The steps that it reads from."""
+        if (name := step.job_name) not in self._sources:
+            self._sources[name] = self.makers_of(step.inputs(self.layout))
+        return self._sources[name]
+
     def behind(self, paths: Iterable[Path]) -> list[Step]:
         """Every step that leads to these files, each after those that it reads from."""
-        found: dict[str, Step] = {}
+        found: dict[int, Step] = {}
 
-        def visit(path: Path) -> None:
-            if (step := self.makers.get(path)) and step.job_name not in found:
-                for source in step.inputs(self.layout):
-                    visit(source)
-                found[step.job_name] = step
+        def visit(steps: list[Step]) -> None:
+            for step in steps:
+                if id(step) not in found:
+                    visit(self.sources(step))
+                    found[id(step)] = step
 
-        for path in paths:
-            visit(path)
+        visit(self.makers_of(paths))
         return list(found.values())
 
     def raw_inputs(self, steps: Iterable[Step]) -> list[Path]:

@@ -13,7 +13,7 @@ from interlingua.workflow.runner import JobFile
 from interlingua.workflow.step import Step, import_path
 
 
-def write_job_file(step: Step, ledger: Ledger, config: Config) -> Path:
+def write_job_file(step: Step, ledger: Ledger, config: Config, pieces: list[str] | None = None) -> Path:
     layout, raw = ledger.layout, ledger.graph.raw_inputs([step])
     JobFile(
         step=import_path(type(step)),
@@ -24,5 +24,6 @@ def write_job_file(step: Step, ledger: Ledger, config: Config) -> Path:
         rows={str(path): config.rows.get(str(path)) for path in raw if path.name not in (DESCRIPTION, WEIGHTS)},
         origin=origin(step, ledger) if isinstance(step, Training) else None,
         policy=config.on_code_change,
+        pieces=pieces,
     ).write(layout.settings(step.job_name))
     return layout.settings(step.job_name)

@@ -9,7 +9,7 @@ from pathlib import Path
 from interlingua.workflow.code import code_fingerprint
 from interlingua.workflow.digests import digest
 from interlingua.workflow.graph import Graph
-from interlingua.workflow.lineage import Lineage, agree, file_key, file_of, read_lineage, write_lineage
+from interlingua.workflow.lineage import NOT_WRITTEN, Lineage, agree, file_key, file_of, read_lineage, write_lineage
 from interlingua.workflow.step import Step
 
 PENDING = "pending"  # in place of the digest of a file that is about to be made
@@ -75,16 +75,24 @@ class Ledger:
         return Reason.UPSTREAM.value.format(step.job_name)
 
     def expected(self, path: Path) -> str | None:
-        """A file's digest once all that is out of date has run. None for raw data that nothing here has seen."""
+        """A file's digest once all that is out of date has run.
+
+        None for raw data that nothing here has seen, and for an optional file that was not written.
+        """
         key = file_key(path, self.layout)
         if producer := self.graph.producer(path):
             if self.reasons(producer):
                 return self._foreseen.get(path, PENDING)
-            return self.lineages[producer.job_name].outputs[key]
+            made = self.lineages[producer.job_name].outputs[key]
+            return None if made == NOT_WRITTEN else made
         if found := self.on_disk(path):
             return found
         provider = self.graph.makers.get(path)
         return PENDING if provider and self.reasons(provider) else self._last_read.get(key)
+
+    def is_gone(self, path: Path) -> bool:
+        """Of an output of a current step."""
+        return not path.exists() and (not self.graph.producer(path) or self.expected(path) is not None)
 
     def on_disk(self, path: Path) -> str | None:
         if path not in self._digests:

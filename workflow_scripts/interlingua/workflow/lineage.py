@@ -14,6 +14,7 @@ from interlingua.workflow.digests import digest
 
 FORMAT = 1
 OUTSIDE = "raw:"
+NOT_WRITTEN = "none"  # in place of the digest of an optional output that was not called for
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Lineage:
 
 def file_key(path: Path, layout: Layout) -> str:
     """Results are named from the experiment's folder, so that it can move. Raw data is named as in the config."""
+    name, start = str(path), f"{layout.root}/"
+    if name.startswith(start):  # ten times as quick as pathlib, and a run may name 100,000 files
+        return name.removeprefix(start)
     return layout.relative(path) if path.is_relative_to(layout.root) else f"{OUTSIDE}{path}"
 
 

@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -21,14 +22,16 @@ from interlingua.training.stored import Answers, Request
 from interlingua.workflow.code import code_fingerprint
 from interlingua.workflow.digests import digest
 from interlingua.workflow.lineage import (
+    NOT_WRITTEN,
     Lineage,
     digests,
+    file_key,
     file_of,
     read_lineage,
     withdraw_outputs,
     write_lineage,
 )
-from interlingua.workflow.step import Step
+from interlingua.workflow.step import Bundle, Step
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +51,7 @@ class JobFile:
     rows: dict[str, int | None] = field(default_factory=dict)  # and the lines that the config says it has
     origin: dict[str, Any] | None = None  # of a training
     policy: str = "ask"
+    pieces: list[str] | None = None  # of a bundle, if only these were asked for
 
     @classmethod
     def read(cls, path: Path) -> "JobFile":
@@ -65,7 +69,8 @@ def run_job(path: Path, job: Job) -> None:
     step: Step = resolve_name(described.step).model_validate(described.settings)
     in_run = RUN_VARIABLE in os.environ
     log_to_stderr()
-    _wait_for(step.inputs(layout))
+    optional = set(step.optional_files(layout))
+    _wait_for([path for path in step.inputs(layout) if path not in optional])
     before = digests(step.inputs(layout), layout)
     for key, planned in described.raw.items():
         if in_run and planned not in (None, before.get(key)):
@@ -86,7 +91,10 @@ def run_job(path: Path, job: Job) -> None:
     inputs = {
         file: _describe(Path(file), rows, layout) for file, rows in described.rows.items() if Path(file).is_file()
     }
-    make(step, layout, job, code)
+    if isinstance(step, Bundle):
+        _make_pieces(step, layout, job, code, described.pieces, anew=described.forced or not in_run)
+    else:
+        make(step, layout, job, code)
     if _is_leader():
         record = {
             "run": os.environ.get(RUN_VARIABLE),
@@ -100,16 +108,44 @@ def run_job(path: Path, job: Job) -> None:
         write_json(layout.record(step.job_name), record)
 
 
+def _output_digests(step: Step, layout: Layout) -> dict[str, str]:
+    outputs, optional = step.outputs(layout), set(step.optional_files(layout))
+    return {file_key(path, layout): NOT_WRITTEN for path in outputs if path in optional} | digests(outputs, layout)
+
+
 def is_made(step: Step, layout: Layout, code: str) -> bool:
-    lineage, outputs = read_lineage(layout, step.job_name), step.outputs(layout)
-    if not lineage or not all(path.exists() for path in outputs):
+    if not (lineage := read_lineage(layout, step.job_name)):
         return False
-    today = (step.dump(), code, digests(step.inputs(layout), layout), digests(outputs, layout))
+    today = (step.dump(), code, digests(step.inputs(layout), layout), _output_digests(step, layout))
     return today == (lineage.settings, lineage.code, lineage.inputs, lineage.outputs)
 
 
-def make(step: Step, layout: Layout, job: Job, code: str | None = None) -> None:
-    """Run a step and write its lineage. A file in its way that is not as we wrote it is set aside."""
+def _make_pieces(bundle: Bundle, layout: Layout, job: Job, code: str, only: list[str] | None, anew: bool) -> None:
+    inputs, work = digests(bundle.inputs(layout), layout), bundle.worker(layout, job)
+    for piece in bundle.pieces():
+        if (only is None or piece.job_name in only) and (anew or not is_made(piece, layout, code)):
+            make(piece, layout, job, code, work)
+    if only is None or all(is_made(piece, layout, code) for piece in bundle.pieces()):
+        job.check_settings()
+        _write_lineage(bundle, layout, code, inputs)
+
+
+def _write_lineage(step: Step, layout: Layout, code: str, inputs: dict[str, str]) -> dict[str, str]:
+    """Files that the step wrote before, and no longer does, are withdrawn. Returns the digests of its outputs."""
+    earlier, made = read_lineage(layout, step.job_name), _output_digests(step, layout)
+    write_lineage(layout, step.job_name, Lineage(step.dump(), code, inputs, made, step.is_shown))
+    if earlier and not step.is_training:
+        withdraw_outputs(earlier, earlier.outputs.keys() - made.keys(), layout)
+    return made
+
+
+def make(
+    step: Step, layout: Layout, job: Job, code: str | None = None, work: Callable[[Step], None] | None = None
+) -> None:
+    """Run a step and write its lineage. A file in its way that is not as we wrote it is set aside.
+
+    `work` runs a piece of a bundle.
+    """
     outputs = step.outputs(layout)
     if step.provides or not outputs:
         if not (outputs and all(path.exists() for path in outputs)):
@@ -119,15 +155,14 @@ def make(step: Step, layout: Layout, job: Job, code: str | None = None) -> None:
     ours = earlier.outputs if earlier else {}
     foreign = digests([] if step.is_training or (not earlier and has_written(layout)) else outputs, layout).items()
     copies = {key: _copy_aside(file_of(key, layout), layout) for key, _ in foreign - ours.items()}
-    step.run(layout, job)
+    if work:
+        work(step)
+    else:
+        step.run(layout, job)
     job.check_settings()
     if not _is_leader():
         return
-    made = digests(outputs, layout)
-    lineage = Lineage(step.dump(), code or code_fingerprint(*step.code()), inputs, made, step.is_shown)
-    write_lineage(layout, step.job_name, lineage)
-    if earlier and not step.is_training:
-        withdraw_outputs(earlier, ours.keys() - made.keys(), layout)
+    made = _write_lineage(step, layout, code or code_fingerprint(*step.code()), inputs)
     for key, copy in copies.items():
         if digest(copy, layout) == made[key]:
             copy.unlink()

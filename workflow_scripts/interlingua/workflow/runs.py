@@ -110,7 +110,7 @@ class Run:
         record = {"started": self._started.isoformat(), "config": config.model_dump(mode="json")}
         write_json(self._record, {**record, "software": provenance.software(), "machine": provenance.machine()})
         for step in self._handed.values():
-            write_job_file(step, self._schedule.ledger, config)
+            write_job_file(step, self._schedule.ledger, config, self._schedule.pieces.get(step.job_name))
         os.environ[RUN_VARIABLE] = str(self._record)
 
     def end(self, succeeded: bool, remote: bool = False) -> None:

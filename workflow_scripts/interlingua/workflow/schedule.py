@@ -12,10 +12,12 @@ from interlingua.experiment import STAGES, Experiment, with_applications
 from interlingua.job import Job
 from interlingua.release1.adoption import adopt_prepared_data
 from interlingua.release1.defaults import as_it_read, began_under_it
+from interlingua.workflow.code import code_fingerprint
 from interlingua.workflow.ledger import Ledger, Reason
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.protection import Protection
-from interlingua.workflow.step import Step
+from interlingua.workflow.runner import is_made
+from interlingua.workflow.step import Bundle, Step
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Schedule:
         self.protection = Protection(self.ledger, config.on_code_change)
         self._add_missing(wanted)
         self.jobs = {step.job_name: step for step in self.involved if self.ledger.reasons(step)}
+        self.pieces: dict[str, list[str]] = {}  # of each bundle that is not needed whole
+        self._narrow_bundles(set(wanted))
         for step in self.jobs.values():
             step.check(Job(compute=config.compute))
         for path in {*self.graph.raw_inputs(self.involved), *wanted}:
@@ -75,7 +79,9 @@ class Schedule:
             needed, missing = set(wanted), []
             for step in reversed(self.involved):
                 current = not self.ledger.reasons(step)
-                if is_missing := current and any(p in needed and not p.exists() for p in step.outputs(self.layout)):
+                if is_missing := current and any(
+                    p in needed and self.ledger.is_gone(p) for p in step.outputs(self.layout)
+                ):
                     missing.append(step)
                 if is_missing or not current:
                     needed.update(step.inputs(self.layout))
@@ -83,6 +89,17 @@ class Schedule:
                 return
             for step in missing:
                 self.ledger.remake(step)
+
+    def _narrow_bundles(self, wanted: set[Path]) -> None:
+        """A bundle that no step here reads from makes only the files that were asked for."""
+        read = {id(source) for step in self.involved for source in self.graph.sources(step)}
+        for name, step in list(self.jobs.items()):
+            if isinstance(step, Bundle) and id(step) not in read and not wanted.issuperset(step.outputs(self.layout)):
+                pieces, code = step.pieces_for(wanted, self.layout), code_fingerprint(*step.code())
+                self.pieces[name] = [piece.job_name for piece in pieces]
+                settled = name not in self.ledger.forced and not self.before_job(step)
+                if settled and all(is_made(piece, self.layout, code) for piece in pieces):
+                    del self.jobs[name]
 
     def causes(self) -> list[str]:
         """Why results that are there will be made again. Tables and figures follow them, and are not listed."""
@@ -103,5 +120,4 @@ class Schedule:
         return sorted(waits.keys() - {name for own in waits.values() for name in own})
 
     def before_job(self, step: Step) -> list[str]:
-        makers = (self.graph.makers.get(path) for path in step.inputs(self.layout))
-        return list(dict.fromkeys(maker.job_name for maker in makers if maker and maker.job_name in self.jobs))
+        return [name for source in self.graph.sources(step) if (name := source.job_name) in self.jobs]

@@ -5,6 +5,7 @@ A step's module is imported to plan every run, so `run` imports what is slow to 
 """
 
 import re
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -51,6 +52,10 @@ class Step(BaseModel):
     def outputs(self, layout: Layout) -> list[Path]:
         raise NotImplementedError
 
+    def optional_files(self, layout: Layout) -> list[Path]:
+        """Those of its inputs and outputs that only some models call for, so that no plan can know of them."""
+        return []
+
     def run(self, layout: Layout, job: Job) -> None:
         raise NotImplementedError
 
@@ -68,6 +73,24 @@ class Step(BaseModel):
     def origin_inputs(self, layout: Layout) -> list[Path]:
         """Likewise, of its inputs."""
         return self.inputs(layout)
+
+
+class Bundle(Step):
+    """Many small steps, its pieces, as one job. Its files are theirs.
+
+    Each piece has a lineage too. So a job that is killed, or that runs again for one file, skips those that are made.
+    """
+
+    def pieces(self) -> list[Step]:
+        raise NotImplementedError
+
+    def pieces_for(self, files: Collection[Path], layout: Layout) -> list[Step]:
+        """Those that have to run for some of its outputs."""
+        return [piece for piece in self.pieces() if any(path in files for path in piece.outputs(layout))]
+
+    def worker(self, layout: Layout, job: Job) -> Callable[[Any], None]:
+        """It runs any piece, and holds what they share."""
+        raise NotImplementedError
 
 
 def import_path(definition: Any) -> str:

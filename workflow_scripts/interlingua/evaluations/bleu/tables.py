@@ -7,11 +7,12 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from interlingua.config import Direction
-from interlingua.report.cells import by_subject, each_variant
+from interlingua.report.cells import Column, by_subject, each_variant
 from interlingua.report.comparison import p_value, paired_estimates
-from interlingua.report.formats import Cell, Number, Table
+from interlingua.report.formats import DAGGER, ZERO_SHOT_NOTE, Cell, Number, Table
 from interlingua.report.items import Measure
 from interlingua.report.published import beside_thesis, note_other_data
+from interlingua.scores import ZERO_SHOT
 
 if TYPE_CHECKING:
     from interlingua.report.items import Item
@@ -28,7 +29,10 @@ PUBLISHED = {
 
 def one_variant(results: Results, item: Item) -> Table:
     (variant,) = item.variants
-    columns = [("BLEU", variant, "bleu"), ("chrF", variant, "chrf"), ("Tokenised BLEU", variant, "bleu_tokenized")]
+    metrics = {"BLEU": "bleu", "chrF": "chrf", "Tokenised BLEU": "bleu_tokenized"}
+    if "bleu_lowercased" in results.distinct("translation", "metric"):  # release 0.1 did not measure it
+        metrics["Lower-cased BLEU"] = "bleu_lowercased"
+    columns = [Column(heading, variant, metric) for heading, metric in metrics.items()]
     title = f"Translation of {item.dataset} by {variant}"
     table = by_subject(results, item, title, "translation", "Direction", columns, digits=2)
     table.notes += _size(results, item) + _signatures(results)
@@ -58,10 +62,12 @@ def _size(results: Results, item: Item) -> list[str]:
 
 def _signatures(results: Results) -> list[str]:
     """Release 0.1 had one for all languages."""
-    notes, details = [], next(iter(results.files.values())).details
+    notes, by_target = [], dict[str, dict[str, str]]()
+    for _, details, _ in results.files.values():
+        by_target = details.get("signatures_by_target", {"": details.get("signatures")}) | by_target
     for name in ("BLEU", "chrF"):
         by_signature = defaultdict(list)
-        for lang, own in details.get("signatures_by_target", {"": details.get("signatures")}).items():
+        for lang, own in by_target.items():
             by_signature[own[name.lower()].replace("|", ", ")].append(lang)
         for signature, languages in by_signature.items():
             into = f" into {', '.join(languages)}" if len(by_signature) > 1 else ""
@@ -79,12 +85,18 @@ def examples(results: Results, item: Item) -> Table:
         if example
     }
     rows: list[list[Cell]] = [[f"{lang} (original)", text] for lang, text in originals]
-    rows += [[direction, example.get("translation")] for direction, example in shown.items()]
+    zero_shot = {own for own in shown if _supervision(results, item, item.variants[0], own) == ZERO_SHOT}
+    rows += [[own + DAGGER * (own in zero_shot), example.get("translation")] for own, example in shown.items()]
     return Table(
         f"Line {details['example_line']} of {item.dataset}, translated by {item.variants[0]}",
         ["Direction", "Text"],
         rows,
+        [ZERO_SHOT_NOTE] * bool(zero_shot),
     )
+
+
+def _supervision(results: Results, item: Item, variant: str, direction: str) -> str:
+    return results.values(variant, "translation", item.dataset, direction, "bleu").supervision
 
 
 def significance(results: Results, item: Item) -> Table:
@@ -94,13 +106,18 @@ def significance(results: Results, item: Item) -> Table:
         for direction in item.subjects:
             rows.append([variant, direction])
             for metric in ("bleu", "chrf"):
-                measure = Measure(label="", score=item.scores[0], metric=metric, subject=direction)
-                ours, theirs = paired_estimates(results, [variant, reference], measure)
+                measure = Measure(label="", score=item.scores[0], metric=metric)
+                ours, theirs = paired_estimates(results, [variant, reference], measure, {direction: 1})
                 if ours and theirs:
                     difference = fmean(ours.by_seed.values()) - fmean(theirs.by_seed.values())
                     rows[-1] += [Number(difference, 2), Number(p_value(ours, theirs), 3)]
                 else:
                     rows[-1] += [None, None]
     header = ["Variant", "Direction", "BLEU difference", "BLEU p", "chrF difference", "chrF p"]
+    kinds = [[_supervision(results, item, own, str(row[1])) for own in (str(row[0]), reference)] for row in rows]
+    if any(ZERO_SHOT in own for own in kinds):
+        header.append("Supervision")
+        for row, own in zip(rows, kinds, strict=True):
+            row.append(" against ".join(dict.fromkeys(filter(None, own))) or None)
     note = "sacrebleu's paired bootstrap, on the mean over seeds. It covers the choice of test sentences alone."
     return Table(f"Differences from {reference} on {item.dataset}, by direction", header, rows, [note])

@@ -110,6 +110,8 @@ class TrainOnline(Training, ModelStep):
 
 
 class ScoreOnline(ScoreStep):
+    scores_directions = True
+
     directions: list[Direction]
     tests: dict[str, str]  # for each test set, its part with both languages
     decoding: Decoding
@@ -144,7 +146,8 @@ class Online(Evaluation[OnlineSettings]):
     def declare_steps(self) -> Iterator[Step]:
         plan = self.plan
         settings = self.settings.model_copy(update={"languages": tuple(map(plan.own, self.settings.languages))})
-        if not settings.documents or not set(settings.directions) <= set(plan.directions):
+        models = [own for own in self.models if set(settings.directions) <= set(plan.directions_of(own["variant"]))]
+        if not settings.documents or not models:
             return
         tests = {name: part for name in plan.datasets if (part := plan.translated(name).get(settings.directions[0]))}
         if not (valid := tests.pop(VALID, "")) and not settings.known:
@@ -152,12 +155,12 @@ class Online(Evaluation[OnlineSettings]):
         removed = [part for test, part in tests.items() if plan.datasets[test].remove_from_training]
         pattern = settings.documents.replace("{lang}", "*")
         promised = [file for file in plan.obtainable if fnmatchcase(file, pattern)]
-        for model in self.models:
+        for model in models:
             yield TrainOnline(**model, settings=settings, valid=valid, tests=removed, promised=promised)
             yield ScoreOnline(**model, directions=settings.directions, tests=tests, decoding=plan.config.decoding)
 
     def tables(self) -> Iterator[TableItem]:
-        shared: dict[str, Any] = dict(section="On-line training", variants=self.plan.config.variants, scores=["online"])
+        shared: dict[str, Any] = dict(section="On-line training", variants=self.having("online"), scores=["online"])
         yield TableItem(name="online_selection", make=tables.selection, **shared)
         yield TableItem(name="online_bleu", make=tables.bleu, **shared)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from interlingua.report.cells import by_subject, each_variant
+from interlingua.report.cells import Column, by_subject, each_variant
 from interlingua.report.formats import Table
 from interlingua.symbols import UPOS
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def agreement(results: Results, item: Item) -> Table:
-    columns = [*each_variant(item, "accuracy"), ("Majority tag", item.variants[0], "majority")]
+    columns = [*each_variant(item, "accuracy"), Column("Majority tag", item.variants[0], "majority")]
     title = f"Agreement of the POS heads with the tagger on {item.dataset}"
     return by_subject(results, item, title, "pos", "Language", columns)
 

@@ -10,6 +10,7 @@ from interlingua.config import (
     Direction,
 )
 from interlingua.evaluations.base import Evaluation, VectorScoreStep
+from interlingua.evaluations.coverage import sources, within
 from interlingua.evaluations.retrieval import tables
 from interlingua.evaluations.shared_steps import read_texts
 from interlingua.job import Job
@@ -20,8 +21,10 @@ from interlingua.workflow.step import Step
 
 
 class ScoreRetrieval(VectorScoreStep):
+    scores_directions = True
+
     def test_data(self, layout: Layout) -> list[Path]:
-        return [layout.references(part, lang) for part, languages in self.parts.items() for lang in languages]
+        return [layout.references(part, lang) for part, languages in self.tested.items() for lang in languages]
 
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.retrieval.measure import score_retrieval
@@ -37,15 +40,17 @@ class Retrieval(Evaluation[None]):
     needs = "a test set with two trained source languages"
 
     def _parts(self, test: str) -> dict[str, list[str]]:
-        return {part: languages for part, languages in self.plan.encoded(test).items() if len(languages) > 1}
+        return within(self.plan.encoded(test), self.plan.sources, fewest=2)
 
     @property
     def _tests(self) -> list[str]:
-        return list(filter(self._parts, self.plan.tests))
+        return [test for test in self.plan.tests if self.having(f"retrieval.{test}")]
 
     def declare_steps(self) -> Iterator[Step]:
         for model in self.models:
-            yield from (ScoreRetrieval(**model, dataset=test, parts=self._parts(test)) for test in self._tests)
+            for test in self.plan.tests:
+                if parts := within(tested := self._parts(test), sources(self.plan, model["variant"]), fewest=2):
+                    yield ScoreRetrieval(**model, dataset=test, parts=parts, tested=tested)
 
     def tables(self) -> Iterator[TableItem]:
         for test in self._tests:
@@ -53,7 +58,7 @@ class Retrieval(Evaluation[None]):
                 name=f"retrieval_{test}",
                 make=tables.errors,
                 section="The shared space",
-                variants=self.plan.config.variants,
+                variants=self.having(f"retrieval.{test}"),
                 scores=[f"retrieval.{test}"],
                 dataset=test,
                 subjects=[Direction.of(*ends) for own in self._parts(test).values() for ends in permutations(own, 2)],

@@ -15,6 +15,7 @@ from interlingua.config import (
     languages_of,
 )
 from interlingua.evaluations.base import Evaluation, ModelStep
+from interlingua.evaluations.coverage import shared_sources, within
 from interlingua.evaluations.shared_steps import read_texts
 from interlingua.evaluations.umap.figures import draw_map
 from interlingua.files import write_json
@@ -32,6 +33,8 @@ class UmapSettings(Section):
 
 
 EXPLORER = Path("explorer.html")
+# Beyond so many languages, a map keeps its number of points, and decoders are shown for trained directions alone.
+MANY_LANGUAGES = 12
 
 
 def encoder_map(layout: Layout, variant: str) -> Path:
@@ -111,20 +114,27 @@ class Umap(Evaluation[UmapSettings]):
 
     @cached_property
     def _maps(self) -> list[Project]:
-        plan, test = self.plan, self.plan.tests[0]
-        return [
-            Project(
-                variant=name,
-                seed=plan.config.seeds[0],
-                dataset=part,
-                languages=languages,
-                directions=[direction for direction, own in plan.translated(test).items() if own == part],
-                decoder_layers=variant.model.decoder_layers,
-                settings=self.settings,
-            )
-            for part, languages in list(plan.encoded(test).items())[:1]
-            for name, variant in plan.variants.items()
-        ]
+        """Of the languages that all variants encode, since the explorer sets their maps side by side."""
+        first = list(within(self.plan.encoded(self.plan.tests[0]), shared_sources(self.plan)).items())[:1]
+        return [self._map(variant, part, languages) for part, languages in first for variant in self.plan.variants]
+
+    def _map(self, variant: str, part: str, languages: list[str]) -> Project:
+        plan, settings = self.plan, self.settings
+        translated = plan.translated(plan.tests[0], variant).items()
+        directions = [direction for direction, own in translated if own == part and direction.source in languages]
+        if len(languages) > MANY_LANGUAGES:
+            trained, fewer = set(plan.directions_of(variant)), settings.sentences * MANY_LANGUAGES // len(languages)
+            directions = [direction for direction in directions if direction in trained]
+            settings = settings.model_copy(update={"sentences": max(3, fewer)})
+        return Project(
+            variant=variant,
+            seed=plan.config.seeds[0],
+            dataset=part,
+            languages=languages,
+            directions=directions,
+            decoder_layers=plan.variants[variant].model.decoder_layers,
+            settings=settings,
+        )
 
     def declare_steps(self) -> Iterator[Step]:
         config = self.plan.config

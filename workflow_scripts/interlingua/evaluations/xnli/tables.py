@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from interlingua.config import primary
-from interlingua.report.cells import by_subject
+from interlingua.report.cells import Column, by_subject
 from interlingua.report.formats import Table
 from interlingua.report.published import beside_thesis, note_other_data
 
@@ -24,7 +24,7 @@ PUBLISHED = {
 
 def accuracy(results: Results, item: Item) -> Table:
     (variant,) = item.variants
-    columns = [("Accuracy", variant, "accuracy")]
+    columns = [Column("Accuracy", variant, "accuracy")]
     table = by_subject(results, item, f"XNLI accuracy of {variant}", "xnli", "Language", columns)
     pairs, file = map(results.first_detail, ("train_pairs", "train_file"))
     table.notes.append(f"Trained on {pairs:,} English pairs of {file}. Chance is 0.333.")
@@ -40,6 +40,6 @@ def with_thesis(table: Table, item: Item, thesis_data: bool) -> list[Table]:
 def drop_from_english(subjects: list[str]) -> dict[str, float]:
     return (
         {lang: 1.0 if primary(lang) == "en" else -1 / (len(subjects) - 1) for lang in subjects}
-        if len(subjects) > 1
+        if len(subjects) > 1 and "en" in map(primary, subjects)
         else {}
     )
