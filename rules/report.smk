@@ -3,6 +3,9 @@
 from interlingua.evaluations.umap import Explorer
 from interlingua.report.steps import Figure, Metrics, Page, Table, Tables
 
+# A table holds every model's score file of a test set, and those grow with the number of directions.
+SCORES_MB = len(this_run.plan.models) * len(this_run.config.languages) ** 2 // 40
+
 
 rule metrics:
     """Every score in one long table."""
@@ -16,7 +19,7 @@ rule metrics:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=500,
+        mem_mb=500 + SCORES_MB,
         runtime=5,
     shell:
         command(Metrics)
@@ -34,7 +37,7 @@ rule table:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=500,
+        mem_mb=500 + SCORES_MB,
         runtime=5,
     shell:
         command(Table)
@@ -52,7 +55,7 @@ rule tables:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=500,
+        mem_mb=500 + SCORES_MB,
         runtime=5,
     shell:
         command(Tables)
@@ -70,7 +73,7 @@ rule figure:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=1000 + SCORES_MB,
         runtime=5,
     shell:
         command(Figure)
@@ -88,7 +91,7 @@ rule page:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=1000 + SCORES_MB,
         runtime=5,
     shell:
         command(Page)

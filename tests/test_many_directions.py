@@ -3,10 +3,12 @@
 from collections import Counter
 
 import pytest
+from matplotlib.figure import Figure
 from project import Project, contents
 
 from interlingua import load
-from interlingua.files import read_lines
+from interlingua.files import read_lines, write_json
+from interlingua.report.results import Results
 from interlingua.subjects.ours import OurModel
 
 FIFTY = """en af ar az be bg bn ca cs cy da de el eo es et eu fa fi fr ga gl he hi hr hu hy id is it ja ka kk ko lt lv
@@ -122,3 +124,26 @@ def test_testing_more_directions_translates_only_those(centric, calls):
     assert len(calls) == 4
     centric.but(bleu={"zero_shot": ["fr-de"]}).run("bleu")
     assert calls[4:] == ["fr-de", "en-de"]
+
+
+def test_each_pairs_panel_has_its_two_directions_losses(tmp_path):
+    project = Project(tmp_path, variants=["baseline"])
+    losses = {"de-en": (5, 4), "en-de": (7, 6), "fr-en": (9, 8), "de-de": (2, 1)}
+    history = [
+        {"update": update, "directions": {name: {"translation": own[n]} for name, own in losses.items()}}
+        for n, update in enumerate((10, 20))
+    ]
+    write_json(project.layout.model("baseline", 1) / "model.json", {"training": {"history": history}})
+    item, figure = project.experiment.graph.steps["figure.learning_curves_by_pair"].item, Figure()
+    item.make(figure.subplots(), Results(project.layout, item.selection([1])), item)
+    drawn = {
+        (panel.get_title(), line.get_linestyle()): line.get_xydata().tolist()
+        for panel in figure.axes
+        for line in panel.lines
+        if len(line.get_xdata())
+    }
+    assert drawn == {
+        ("de-en", "-"): [[10, 5], [20, 4]],
+        ("de-en", "--"): [[10, 7], [20, 6]],
+        ("en-fr", "--"): [[10, 9], [20, 8]],
+    }

@@ -25,7 +25,6 @@ from interlingua.report.tables import build
 from interlingua.scores import Score, Scores, read_scores, write_scores
 from interlingua.text.moses import Moses
 from interlingua.workflow.ledger import Ledger
-from interlingua.workflow.plan import Plan
 
 CENTRIC = ["en-de", "de-en", "en-fr", "fr-en"]
 # Five tokens in each line. The last German reference is in English.
@@ -185,16 +184,18 @@ def test_a_language_that_cannot_be_identified_gets_no_rate():
 
 
 @pytest.fixture
-def ablation(tmp_path, monkeypatch):
+def ablation(tmp_path):
     """Three variants: English-centric, with de-fr too, and without French."""
     trained = {"baseline": CENTRIC, "aligned": [*CENTRIC, "de-fr"], "pos_shared": CENTRIC[:2]}
-    monkeypatch.setattr(Plan, "directions_of", lambda _, variant: list(map(Direction, trained[variant])))
+    definitions = {variant: {"data": {"directions": own}} for variant, own in trained.items()}
     values = {
         "baseline": {"en-de": 30, "de-en": 40, "en-fr": 50, "fr-en": 60, "de-fr": 2, "fr-de": 4},
         "aligned": {"en-de": 31, "de-en": 43, "en-fr": 50, "fr-en": 58, "de-fr": 22, "fr-de": 9},
         "pos_shared": {"en-de": 20, "de-en": 30},
     }
-    project = Project(tmp_path, variants=list(trained), tests=[{"name": "t"}], evaluations=["bleu"])
+    project = Project(
+        tmp_path, variants=list(trained), definitions=definitions, tests=[{"name": "t"}], evaluations=["bleu"]
+    )
     for variant, own in values.items():
         rows = [Score("translation", "t", direction, "bleu", value) for direction, value in own.items()]
         details = {
@@ -236,13 +237,10 @@ def test_a_direction_scored_on_other_lines_has_no_difference(ablation):
     assert differences == ["2.00", "-1.00", "–", "20.00"]
 
 
-def test_a_variant_is_measured_only_in_its_own_languages(ablation):
-    steps = ablation.experiment.graph.steps
-    assert steps["encode.pos_shared.seed1.t"].languages == steps["project.baseline"].languages == ["en", "de"]
-    for rule in ("score_bleu", "score_retrieval", "score_pos_probe"):
-        few, every = (steps[f"{rule}.{variant}.seed1.t"] for variant in ("pos_shared", "baseline"))
-        assert "fr" not in str(few.parts)
-        assert few.test_data(ablation.layout) == every.test_data(ablation.layout)
+def test_variants_with_other_languages_are_scored_on_the_same_test_data(ablation):
+    few, every = (ablation.experiment.graph.steps[f"score_bleu.{own}.seed1.t"] for own in ("pos_shared", "baseline"))
+    assert (len(few.directions), len(every.directions)) == (2, 6)
+    assert few.test_data(ablation.layout) == every.test_data(ablation.layout)
 
 
 def test_scores_of_release_1_are_marked_from_the_config(tmp_path):

@@ -95,7 +95,6 @@ class VectorScoreStep(DatasetScoreStep):
     """It reads what the step `encode` stored, in place of the subject itself."""
 
     parts: dict[str, list[str]]  # the languages to score in each
-    tested: dict[str, list[str]]  # those of all variants together, so that each has the same `test_data`
 
     def vectors(self, layout: Layout, part: str) -> Path:
         return layout.vectors(self.variant, self.seed, part)

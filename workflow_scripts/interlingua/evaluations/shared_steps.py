@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from interlingua.evaluations.base import ModelStep
-from interlingua.evaluations.coverage import sources, within
 from interlingua.files import read_lines
 from interlingua.job import Job
 from interlingua.layout import Layout
@@ -39,5 +38,5 @@ def shared_steps(plan: Plan) -> Iterator[ModelStep]:
     for dataset in plan.datasets:
         encoded = plan.encoded(dataset)
         for variant, seed in plan.models:
-            for part, languages in within(encoded, sources(plan, variant)).items():
+            for part, languages in encoded.items():
                 yield Encode(variant=variant, seed=seed, dataset=part, languages=languages)

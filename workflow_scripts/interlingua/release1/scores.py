@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from interlingua.config import Direction
 from interlingua.evaluations.base import ScoreStep
-from interlingua.evaluations.coverage import base_directions, planned
+from interlingua.evaluations.supervision import base_directions, planned
 from interlingua.experiment import Experiment
 from interlingua.files import fingerprint, read_json
 from interlingua.layout import RELATIVE, VALID

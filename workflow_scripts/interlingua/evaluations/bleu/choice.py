@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError, field_validator
 
 from interlingua.config import Direction, Section, require
 from interlingua.errors import UserError
-from interlingua.evaluations.coverage import planned
+from interlingua.evaluations.supervision import planned
 from interlingua.layout import VALID
 from interlingua.workflow.plan import Plan
 

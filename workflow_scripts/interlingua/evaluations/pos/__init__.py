@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from interlingua.evaluations.base import Evaluation, VectorScoreStep, by_part
-from interlingua.evaluations.coverage import sources, within
 from interlingua.evaluations.pos import tables
 from interlingua.job import Job
 from interlingua.layout import Layout
@@ -17,7 +16,7 @@ from interlingua.workflow.step import Step
 
 class ScorePos(VectorScoreStep):
     def test_data(self, layout: Layout) -> list[Path]:
-        return [layout.reference_tags(part, lang) for part, languages in self.tested.items() for lang in languages]
+        return [layout.reference_tags(part, lang) for part, languages in self.parts.items() for lang in languages]
 
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.pos.measure import score_pos
@@ -39,9 +38,8 @@ class Pos(Evaluation[None]):
     def declare_steps(self) -> Iterator[Step]:
         for model in self.models:
             for test in self.plan.tests:
-                variant, tested = model["variant"], by_part(self.plan.first_parts(test))
-                if self.plan.has_head(variant) and (parts := within(tested, sources(self.plan, variant))):
-                    yield ScorePos(**model, dataset=test, parts=parts, tested=tested)
+                if self.plan.has_head(model["variant"]) and (parts := by_part(self.plan.first_parts(test))):
+                    yield ScorePos(**model, dataset=test, parts=parts)
 
     def tables(self) -> Iterator[TableItem]:
         for test in self.plan.tests:

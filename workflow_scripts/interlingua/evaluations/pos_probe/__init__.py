@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from interlingua.evaluations.base import Evaluation, VectorScoreStep, by_part
-from interlingua.evaluations.coverage import sources, within
 from interlingua.evaluations.pos_probe import tables
 from interlingua.job import Job
 from interlingua.layout import VALID, Layout
@@ -20,14 +19,11 @@ class ScorePosProbe(VectorScoreStep):
     valid_parts: dict[str, str]  # by language
 
     def subject_files(self, layout: Layout) -> list[Path]:
-        valid = (
-            self.vectors(layout, part)
-            for part in dict.fromkeys(self.valid_parts[lang] for own in self.parts.values() for lang in own)
-        )
+        valid = (self.vectors(layout, part) for part in dict.fromkeys(self.valid_parts.values()))
         return [*valid, *super().subject_files(layout)]
 
     def test_data(self, layout: Layout) -> list[Path]:
-        tested = ((part, lang) for part, languages in self.tested.items() for lang in languages)
+        tested = ((part, lang) for part, languages in self.parts.items() for lang in languages)
         return [layout.reference_tags(own, lang) for part, lang in tested for own in (self.valid_parts[lang], part)]
 
     def measure(self, layout: Layout, job: Job) -> Scores:
@@ -51,10 +47,8 @@ class PosProbe(Evaluation[None]):
         test = self.plan.tests[0]
         valid = self.plan.first_parts(VALID)
         if tested := {lang: part for lang, part in self.plan.first_parts(test).items() if lang in valid}:
-            own: dict[str, Any] = dict(tested=by_part(tested), valid_parts={lang: valid[lang] for lang in tested})
-            for model in self.models:
-                if parts := within(own["tested"], sources(self.plan, model["variant"])):
-                    yield ScorePosProbe(**model, dataset=test, parts=parts, **own)
+            own: dict[str, Any] = dict(parts=by_part(tested), valid_parts={lang: valid[lang] for lang in tested})
+            yield from (ScorePosProbe(**model, dataset=test, **own) for model in self.models)
 
     def tables(self) -> Iterator[TableItem]:
         test = self.plan.tests[0]
@@ -62,7 +56,7 @@ class PosProbe(Evaluation[None]):
             name=f"pos_probe_{test}",
             make=tables.agreement,
             section="Parts of speech",
-            variants=self.having(f"pos_probe.{test}"),
+            variants=self.plan.config.variants,
             scores=[f"pos_probe.{test}"],
             dataset=test,
             subjects=self.plan.sources,

@@ -10,7 +10,6 @@ from interlingua.config import (
     Direction,
 )
 from interlingua.evaluations.base import Evaluation, VectorScoreStep
-from interlingua.evaluations.coverage import sources, within
 from interlingua.evaluations.retrieval import tables
 from interlingua.evaluations.shared_steps import read_texts
 from interlingua.job import Job
@@ -24,7 +23,7 @@ class ScoreRetrieval(VectorScoreStep):
     scores_directions = True
 
     def test_data(self, layout: Layout) -> list[Path]:
-        return [layout.references(part, lang) for part, languages in self.tested.items() for lang in languages]
+        return [layout.references(part, lang) for part, languages in self.parts.items() for lang in languages]
 
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.retrieval.measure import score_retrieval
@@ -40,17 +39,15 @@ class Retrieval(Evaluation[None]):
     needs = "a test set with two trained source languages"
 
     def _parts(self, test: str) -> dict[str, list[str]]:
-        return within(self.plan.encoded(test), self.plan.sources, fewest=2)
+        return {part: languages for part, languages in self.plan.encoded(test).items() if len(languages) > 1}
 
     @property
     def _tests(self) -> list[str]:
-        return [test for test in self.plan.tests if self.having(f"retrieval.{test}")]
+        return list(filter(self._parts, self.plan.tests))
 
     def declare_steps(self) -> Iterator[Step]:
         for model in self.models:
-            for test in self.plan.tests:
-                if parts := within(tested := self._parts(test), sources(self.plan, model["variant"]), fewest=2):
-                    yield ScoreRetrieval(**model, dataset=test, parts=parts, tested=tested)
+            yield from (ScoreRetrieval(**model, dataset=test, parts=self._parts(test)) for test in self._tests)
 
     def tables(self) -> Iterator[TableItem]:
         for test in self._tests:
@@ -58,7 +55,7 @@ class Retrieval(Evaluation[None]):
                 name=f"retrieval_{test}",
                 make=tables.errors,
                 section="The shared space",
-                variants=self.having(f"retrieval.{test}"),
+                variants=self.plan.config.variants,
                 scores=[f"retrieval.{test}"],
                 dataset=test,
                 subjects=[Direction.of(*ends) for own in self._parts(test).values() for ends in permutations(own, 2)],

@@ -15,7 +15,6 @@ from interlingua.config import (
     languages_of,
 )
 from interlingua.evaluations.base import Evaluation, ModelStep
-from interlingua.evaluations.coverage import shared_sources, within
 from interlingua.evaluations.shared_steps import read_texts
 from interlingua.evaluations.umap.figures import draw_map
 from interlingua.files import write_json
@@ -114,8 +113,7 @@ class Umap(Evaluation[UmapSettings]):
 
     @cached_property
     def _maps(self) -> list[Project]:
-        """Of the languages that all variants encode, since the explorer sets their maps side by side."""
-        first = list(within(self.plan.encoded(self.plan.tests[0]), shared_sources(self.plan)).items())[:1]
+        first = list(self.plan.encoded(self.plan.tests[0]).items())[:1]
         return [self._map(variant, part, languages) for part, languages in first for variant in self.plan.variants]
 
     def _map(self, variant: str, part: str, languages: list[str]) -> Project:

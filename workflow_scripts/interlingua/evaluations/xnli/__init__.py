@@ -10,7 +10,6 @@ from interlingua.config import (
     Section,
 )
 from interlingua.evaluations.base import Evaluation, ScoreStep
-from interlingua.evaluations.coverage import sources
 from interlingua.evaluations.xnli import tables
 from interlingua.job import Job
 from interlingua.layout import Layout
@@ -52,12 +51,13 @@ class Xnli(Evaluation[XnliSettings]):
     section = XnliSettings
 
     def declare_steps(self) -> Iterator[Step]:
-        for model in self.models:
-            if self.plan.english in (languages := sources(self.plan, model["variant"])):
-                yield ScoreXnli(**model, languages=languages, settings=self.settings)
+        if self.plan.english:
+            yield from (
+                ScoreXnli(**model, languages=self.plan.sources, settings=self.settings) for model in self.models
+            )
 
     def tables(self) -> Iterator[TableItem]:
-        for variant in self.having("xnli"):
+        for variant in self.plan.config.variants:
             yield TableItem(
                 name=thesis_name("table", (8, 9, 10), variant, "xnli"),
                 make=tables.accuracy,
@@ -66,7 +66,7 @@ class Xnli(Evaluation[XnliSettings]):
                 variants=[variant],
                 scores=["xnli"],
                 dataset="xnli",
-                subjects=sources(self.plan, variant),
+                subjects=self.plan.sources,
             )
 
     def measures(self) -> Iterator[Measure]:

@@ -40,6 +40,6 @@ def with_thesis(table: Table, item: Item, thesis_data: bool) -> list[Table]:
 def drop_from_english(subjects: list[str]) -> dict[str, float]:
     return (
         {lang: 1.0 if primary(lang) == "en" else -1 / (len(subjects) - 1) for lang in subjects}
-        if len(subjects) > 1 and "en" in map(primary, subjects)
+        if len(subjects) > 1
         else {}
     )
