@@ -20,6 +20,8 @@ from interlingua.workflow.step import Step
 
 
 class ScoreRetrieval(VectorScoreStep):
+    scores_directions = True
+
     def test_data(self, layout: Layout) -> list[Path]:
         return [layout.references(part, lang) for part, languages in self.parts.items() for lang in languages]
 

@@ -32,6 +32,8 @@ class UmapSettings(Section):
 
 
 EXPLORER = Path("explorer.html")
+# Beyond so many languages, a map keeps its number of points, and decoders are shown for trained directions alone.
+MANY_LANGUAGES = 12
 
 
 def encoder_map(layout: Layout, variant: str) -> Path:
@@ -111,20 +113,26 @@ class Umap(Evaluation[UmapSettings]):
 
     @cached_property
     def _maps(self) -> list[Project]:
-        plan, test = self.plan, self.plan.tests[0]
-        return [
-            Project(
-                variant=name,
-                seed=plan.config.seeds[0],
-                dataset=part,
-                languages=languages,
-                directions=[direction for direction, own in plan.translated(test).items() if own == part],
-                decoder_layers=variant.model.decoder_layers,
-                settings=self.settings,
-            )
-            for part, languages in list(plan.encoded(test).items())[:1]
-            for name, variant in plan.variants.items()
-        ]
+        first = list(self.plan.encoded(self.plan.tests[0]).items())[:1]
+        return [self._map(variant, part, languages) for part, languages in first for variant in self.plan.variants]
+
+    def _map(self, variant: str, part: str, languages: list[str]) -> Project:
+        plan, settings = self.plan, self.settings
+        translated = plan.translated(plan.tests[0], variant).items()
+        directions = [direction for direction, own in translated if own == part and direction.source in languages]
+        if len(languages) > MANY_LANGUAGES:
+            trained, fewer = set(plan.directions_of(variant)), settings.sentences * MANY_LANGUAGES // len(languages)
+            directions = [direction for direction in directions if direction in trained]
+            settings = settings.model_copy(update={"sentences": max(3, fewer)})
+        return Project(
+            variant=variant,
+            seed=plan.config.seeds[0],
+            dataset=part,
+            languages=languages,
+            directions=directions,
+            decoder_layers=plan.variants[variant].model.decoder_layers,
+            settings=settings,
+        )
 
     def declare_steps(self) -> Iterator[Step]:
         config = self.plan.config
