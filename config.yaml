@@ -148,6 +148,7 @@ compute:
 evaluations: [bleu, pos, pos_probe, retrieval, xnli, gender, umap] # xnli and gender need English
 # Also sts, mining, online and expansion. `snakemake sts` adds one for as long as its scores are on disk.
 
+bleu: {zero_shot: all} # the untrained directions to test: all, none, or a list such as [de-fr]
 decoding: {beam: 5, length_penalty: 1.0} # a beam of at most 1000
 example_line: 1280 # of the first test set, for tables 3, 5 and 7; the thesis's sentence begins this line
 

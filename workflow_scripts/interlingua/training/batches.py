@@ -20,6 +20,12 @@ class Side:
     ids: np.ndarray  # [tokens]
     tags: np.ndarray | None  # [tokens]
 
+    def rows(self, chosen: np.ndarray) -> "Side":
+        """`chosen` has a boolean for each sentence."""
+        tokens = np.repeat(chosen, self.lengths)
+        tags = None if self.tags is None else self.tags[tokens]
+        return Side(self.sentences[chosen], self.lengths[chosen], self.ids[tokens], tags)
+
 
 @dataclass(frozen=True)
 class Batch:

@@ -4,10 +4,11 @@ Of a German-English batch, it translates the English into French. German into th
 pivot (Chen et al., 2017), and that French into the German is back-translation (Zhang et al., 2020).
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, permutations
+from itertools import compress, islice, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from interlingua.inference.beam import TorchTranslator
 from interlingua.model.system import System
 from interlingua.symbols import EOS
 from interlingua.training.batches import Batch, Side
+
+_LOOP = re.compile(r"(.)\1\1|(..+)\2", re.DOTALL)  # a subword three times in a row, or several twice
 
 
 class Choice(NamedTuple):
@@ -67,18 +70,25 @@ class SelfTraining:
 def translate_third_sides(batches: Sequence[Batch], system: System) -> list[Batch]:
     """Greedily, and without dropout."""
     system.eval()
-    finished, waiting = list(batches), defaultdict(list)
-    for index, batch in enumerate(batches):
-        if batch.to_translate:
-            waiting[batch.to_translate].append(index)
-    for (source, target), indices in waiting.items():
-        sides = [batches[index].sides[source] for index in indices]
+    finished, waiting = [], defaultdict(list)
+    for batch in batches:
+        (waiting[batch.to_translate] if batch.to_translate else finished).append(batch)
+    for (source, target), own in waiting.items():
+        sides = [batch.sides[source] for batch in own]
         ids, lengths = np.concatenate([side.ids for side in sides]), np.concatenate([side.lengths for side in sides])
         translator = TorchTranslator(system.language(source), system.language(target), system.starts[target])
-        # A tighter cap than a test's: one looping sentence would hold up the whole update.
-        found = iter(translator.search_batch(ids, lengths, cap=3 * int(lengths.max()) // 2 + 4))
-        for index, side in zip(indices, sides, strict=True):
-            written = [[*pieces, EOS] for pieces in islice(found, len(side.lengths))]
-            made = Side(side.sentences, np.array(list(map(len, written))), np.fromiter(chain(*written), np.int64), None)
-            finished[index] = replace(batches[index], sides=batches[index].sides | {target: made}, to_translate=None)
+        cap = 2 * int(lengths.max()) + 2  # tighter than a test's: one looping sentence holds up the whole update
+        found = iter(translator.search_batch(ids, lengths, cap))
+        for batch, side in zip(own, sides, strict=True):
+            finished += _with_third_side(batch, target, list(islice(found, len(side.lengths))), cap)
     return finished
+
+
+def _with_third_side(batch: Batch, lang: str, written: list[list[int]], cap: int) -> Iterator[Batch]:
+    """Rows whose translation loops go on without it. A model that learnt from its loops would write ever more."""
+    sound = np.array([len(pieces) < cap and not _LOOP.search("".join(map(chr, pieces))) for pieces in written])
+    if not sound.all():
+        yield Batch({own: side.rows(~sound) for own, side in batch.sides.items()}, batch.routes)
+    if kept := [[*pieces, EOS] for pieces in compress(written, sound)]:
+        made = Side(np.arange(len(kept)), np.array(list(map(len, kept))), np.concatenate(kept), None)
+        yield Batch({own: side.rows(sound) for own, side in batch.sides.items()} | {lang: made}, batch.routes, batch.made)

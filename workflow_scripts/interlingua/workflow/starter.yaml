@@ -22,7 +22,7 @@ model: {width: 128, feed_forward: 512, heads: 4, encoder_layers: 2, decoder_laye
 training: {batch_tokens: 1000, batches_per_pair: 1, learning_rate: 0.003, warmup_updates: 100, validate_every: 100}
 stopping: {max_updates: $max_updates, patience: 5} # raise max_updates later, and training goes on from its state
 
-# Also aligned, universal and rnn. pos_individual and pos_shared download Stanza's taggers.
+# Also aligned, grouped, interlingual, universal and rnn. pos_individual and pos_shared download Stanza's taggers.
 variants: [baseline]
 seeds: [1] # [1, 2, 3] gives deviations and intervals over seeds
 
