@@ -8,8 +8,14 @@ from torch import Tensor
 from torch.nn import functional
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None) -> Tensor:
-    """All [sentences, heads, length, depth]. Causal when there is no mask."""
+def attend(query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None, one_off: bool = False) -> Tensor:
+    """All [sentences, heads, length, depth]. Causal when there is no mask.
+
+    The CPU builds and keeps a bfloat16 kernel for each shape, so `one_off` shapes are computed in float32.
+    """
+    if one_off and query.is_cpu and query.dtype != torch.float32:
+        mask = None if key_mask is None else key_mask.float()
+        return attend_by_products(query.float(), key.float(), value.float(), mask).to(query.dtype)
     if query.is_cpu and (query.requires_grad or key.requires_grad or query.dtype != torch.float32):
         return attend_by_products(query, key, value, key_mask)
     return functional.scaled_dot_product_attention(query, key, value, key_mask, is_causal=key_mask is None)

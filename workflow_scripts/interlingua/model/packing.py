@@ -25,12 +25,13 @@ class Packing:
     """The place of each token. `groups` holds the lengths of sentences that are padded together.
 
     Filler rows follow the tokens. They get no loss and no attention, so their gradient is zero.
+    Its shapes are `one_off` if they will not come again, as those of a corpus do in each epoch.
     """
 
-    def __init__(self, groups: Sequence[np.ndarray], device: torch.device) -> None:
+    def __init__(self, groups: Sequence[np.ndarray], device: torch.device, one_off: bool = False) -> None:
         lengths = np.concatenate(groups)
         starts = np.cumsum(lengths) - lengths
-        self.groups, self.device = groups, device
+        self.groups, self.device, self.one_off = groups, device, one_off
         self.tokens = int(lengths.sum())
         self.rows = (self.tokens // ROW_MULTIPLE + 1) * ROW_MULTIPLE
         self.shapes = [(len(group), int(group.max())) for group in groups]

@@ -58,7 +58,10 @@ class SelfAttention(nn.Module):
     def forward(self, x: Tensor, packing: Packing) -> Tensor:
         groups = packing.pad(self.entry(x), 3, self.heads)
         masks = [None] * len(groups) if self.causal else packing.key_masks(x.dtype)
-        attended = [attend(query, key, value, mask) for (query, key, value), mask in zip(groups, masks, strict=True)]
+        attended = [
+            attend(query, key, value, mask, packing.one_off)
+            for (query, key, value), mask in zip(groups, masks, strict=True)
+        ]
         return self.exit(packing.unpad(attended), x)
 
     def step(self, x: Tensor, cache: Tensor) -> tuple[Tensor, Tensor]:
@@ -90,7 +93,7 @@ class CrossAttention(nn.Module):
         queries = packing.pad(self.entry(x), 1, self.heads)
         memories = source.pad(self.key_value(memory), 2, self.heads)
         attended = [
-            attend(query, key, value, mask)
+            attend(query, key, value, mask, packing.one_off)
             for (query,), (key, value), mask in zip(queries, memories, source.key_masks(x.dtype), strict=True)
         ]
         return self.exit(packing.unpad(attended), x)

@@ -106,14 +106,14 @@ def _route(batches: Sequence[Batch], routing: Routing) -> list[dict[Module, dict
 def lay_out(batches: Sequence[Batch], routing: Routing, device: torch.device) -> Pass:
     batches = sorted(batches, key=lambda batch: batch.longest)
     classes = [int(math.log(batch.longest, LENGTH_CLASS)) for batch in batches]
-    unused_line = len(routing.schedule) + 1
+    unused_line, one_off = len(routing.schedule) + 1, any(batch.made or batch.noised for batch in batches)
 
     def read(slot: Slot) -> Side:
         return batches[slot.batch].source(slot.encoder.lang)
 
     def pack(slots: list[Slot], sides: list[Side]) -> Packing:
         by_class = groupby(zip(slots, sides, strict=True), key=lambda entry: classes[entry[0].batch])
-        return Packing([np.concatenate([side.lengths for _, side in group]) for _, group in by_class], device)
+        return Packing([np.concatenate([side.lengths for _, side in group]) for _, group in by_class], device, one_off)
 
     def call(module: Module, lines: dict[Slot, int], decodes: bool) -> Call:
         slots = list(lines)

@@ -91,4 +91,6 @@ def _with_third_side(batch: Batch, lang: str, written: list[list[int]], cap: int
         yield Batch({own: side.rows(~sound) for own, side in batch.sides.items()}, batch.routes)
     if kept := [[*pieces, EOS] for pieces in compress(written, sound)]:
         made = Side(np.arange(len(kept)), np.array(list(map(len, kept))), np.concatenate(kept), None)
-        yield Batch({own: side.rows(sound) for own, side in batch.sides.items()} | {lang: made}, batch.routes, batch.made)
+        yield Batch(
+            {own: side.rows(sound) for own, side in batch.sides.items()} | {lang: made}, batch.routes, batch.made
+        )
