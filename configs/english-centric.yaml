@@ -12,5 +12,8 @@ training:
   adam_betas: [0.85, 0.95]
   warmup_updates: 30
   decay_until: 750
-  self_training_after: 375
 stopping: {max_updates: 750}
+definitions:
+  interlingual: # it may take twice the baseline's time
+    training: {decay_until: 1000, self_training_after: 680}
+    stopping: {max_updates: 1000}
