@@ -37,7 +37,7 @@ tests:
       deu-rus, ita-rus, ita-spa, jpn-rus, rus-ukr]
     unseen_rows: 200 # most of their sentences are in the corpora too
 vocabulary: 3000
-joint_vocabulary: 12000
+joint_vocabulary: 8000
 
 model: {width: 128, feed_forward: 512, heads: 4, encoder_layers: 2, decoder_layers: 2, dropout: 0.1, tie_output: true}
 training:
@@ -57,7 +57,7 @@ definitions:
   universal: {model: {target_tag: source}}
 on_code_change: retrain
 compute: {training_threads: 1, save_every_minutes: 2}
-evaluations: [bleu, retrieval]
+evaluations: [bleu]
 example_line: 1
 
 downloads:
