@@ -14,6 +14,7 @@ from test_update import FREE, batches, distance, store, trainer
 
 from interlingua.config import Direction
 from interlingua.experiment import load_config
+from interlingua.inference.beam import TorchTranslator
 from interlingua.symbols import EOS
 from interlingua.training.batches import Batch, Bitext, update_batches
 from interlingua.training.denoising import with_noise
@@ -105,17 +106,18 @@ def test_self_training_translates_along_trained_directions_into_untrained_ones()
     assert not SelfTraining(list(FREE), [], 1, 1).choices(("de", "en"))
 
 
-def test_a_third_side_trains_as_a_corpus_of_the_models_translations_would():
-    model = {"pos_head": "none"}
-    ours, plain = trainer(model=model, directions=CENTRIC), trainer(model=model)
-    chosen = SelfTraining(CENTRIC, [], 1, 1).choose([own for own in batches() if "en" in own.sides], 1)
-    extended = translate_third_sides(chosen, ours.system)
+def test_a_third_side_trains_as_a_corpus_of_the_models_translations_would_less_its_loops(monkeypatch):
+    def search(self, ids, lengths, cap):
+        sound = [list(range(4, 4 + length)) for length in lengths[3:]]
+        return [[7, 5, 5, 5], [9, 4, 5, 4, 5], list(range(4, 4 + cap)), *sound]
+
+    monkeypatch.setattr(TorchTranslator, "search_batch", search)
+    ours, plain = trainer(model={"pos_head": "none"}, directions=CENTRIC), trainer(model={"pos_head": "none"})
+    real = [own for own in batches() if "en" in own.sides]
+    extended = translate_third_sides(SelfTraining(CENTRIC, [], 1, 1).choose(real, 1), ours.system)
     ours.accumulate(ours.lay_out(extended, dict.fromkeys(CENTRIC, "n-n")), 1)
-    apart = [
-        Batch({lang: batch.sides[lang] for lang in pair})
-        for batch in extended
-        for pair in (batch.routes[0], batch.made[0])
-    ]
-    plain.accumulate(plain.prepare(apart, FREE), 1)
-    assert [len(batch.sides) for batch in extended] == [3] * 4
+    made = [Batch({lang: own.sides[lang] for lang in own.made[0]}) for own in extended if own.made]
+    plain.accumulate(plain.prepare([*real, *made], FREE), 1)
+    assert sum(len(own.sides["en"].lengths) for own in extended if not own.made) == 2 * 3
+    assert sum(len(own.sides["de"].lengths) for own in made) == sum(len(own.sides["en"].lengths) for own in real) - 6
     assert distance(ours.weights.gradient, plain.weights.gradient) < 1e-5

@@ -31,15 +31,16 @@ MIXED = {
 }
 EVERYTHING = {**MIXED, "adapters": 8, "target_tag": "source"}
 LEARNING = {
+    "vocabulary_sizes": {"en": 700},  # which English and German share
     "training": {
-        "validate_every": 100,
+        "validate_every": 350,
         "warmup_updates": 30,
         "batches_per_pair": 1,
         "batch_tokens": 200,
         "optimizer": "muon",
-        "decay_until": 200,
+        "decay_until": 350,
     },
-    "stopping": {"max_updates": 200},
+    "stopping": {"max_updates": 350},
 }
 
 

@@ -29,7 +29,7 @@ def project(project):
     write_lines(project.folder / "extra.de", (f"Das Extra {n} singt." for n in range(40)))
     write_lines(project.folder / "extra.en", (f"The extra {n} sings." for n in range(40)))
     write_lines(project.folder / "news.de", (f"Die Nachricht {n} kommt." for n in range(30)))
-    return project.but(corpora=[GERMAN, FRENCH], evaluations=["bleu"], decoding={"beam": 1})
+    return project.but(corpora=[GERMAN, FRENCH], variants=["baseline"], evaluations=["bleu"], decoding={"beam": 1})
 
 
 def task_of(project, variant):
@@ -117,7 +117,7 @@ def test_a_language_with_only_monolingual_text_learns_to_restore_it(project):
         monolingual=[{"language": "es", "file": "text.es"}],
         model={"dropout": 0},
         training={
-            "denoising": 2,
+            "denoising": 3,
             "batches_per_pair": 1,
             "validate_every": 100,
             "warmup_updates": 30,
