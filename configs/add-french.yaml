@@ -4,4 +4,7 @@ base_model: results/small-without-french/models/baseline/seed1
 directions: [en-fr, fr-en]
 variants: [baseline]
 evaluations: [bleu]
-training: {batches_per_pair: 3} # as much French in an update as three pairs give the joint model
+training:
+  batches_per_pair: 3 # as much French in an update as three pairs give the joint model
+  self_training: 1 # the frozen model translates the English side into German and Spanish
+  self_training_after: 0

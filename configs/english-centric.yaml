@@ -15,5 +15,5 @@ training:
 stopping: {max_updates: 750}
 definitions:
   interlingual: # it may take twice the baseline's time
-    training: {decay_until: 1000, self_training_after: 680}
-    stopping: {max_updates: 1000}
+    training: {decay_until: 900, self_training_after: 500}
+    stopping: {max_updates: 900}

@@ -80,6 +80,7 @@ class Routing:
     starts: Mapping[str, int]
     tags_source: bool
     encodes_both: bool  # also a side from which no direction translates
+    one_off: bool  # see Packing
 
 
 def _route(batches: Sequence[Batch], routing: Routing) -> list[dict[Module, dict[Slot, int]]]:
@@ -106,14 +107,16 @@ def _route(batches: Sequence[Batch], routing: Routing) -> list[dict[Module, dict
 def lay_out(batches: Sequence[Batch], routing: Routing, device: torch.device) -> Pass:
     batches = sorted(batches, key=lambda batch: batch.longest)
     classes = [int(math.log(batch.longest, LENGTH_CLASS)) for batch in batches]
-    unused_line, one_off = len(routing.schedule) + 1, any(batch.made or batch.noised for batch in batches)
+    unused_line = len(routing.schedule) + 1
 
     def read(slot: Slot) -> Side:
         return batches[slot.batch].source(slot.encoder.lang)
 
     def pack(slots: list[Slot], sides: list[Side]) -> Packing:
         by_class = groupby(zip(slots, sides, strict=True), key=lambda entry: classes[entry[0].batch])
-        return Packing([np.concatenate([side.lengths for _, side in group]) for _, group in by_class], device, one_off)
+        return Packing(
+            [np.concatenate([side.lengths for _, side in group]) for _, group in by_class], device, routing.one_off
+        )
 
     def call(module: Module, lines: dict[Slot, int], decodes: bool) -> Call:
         slots = list(lines)

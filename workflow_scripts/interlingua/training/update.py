@@ -69,9 +69,10 @@ class Trainer:
         return batches[self.hardware.rank :: self.hardware.processes]
 
     def lay_out(self, batches: Sequence[Batch], schedule: Schedule) -> list[Pass]:
-        system, hardware = self.system, self.hardware
+        system, recipe, hardware = self.system, self.recipe, self.hardware
         tags_source = system.shape.target_tag == "source"
-        routing = Routing(schedule, self._frozen, system.starts, tags_source, bool(self.recipe.contrastive_weight))
+        one_off = bool(recipe.self_training or recipe.denoising)  # made and damaged sentences have ever new lengths
+        routing = Routing(schedule, self._frozen, system.starts, tags_source, bool(recipe.contrastive_weight), one_off)
         return [lay_out(group, routing, hardware.device) for group in split_into_passes(batches, hardware.pass_tokens)]
 
     def accumulate(self, passes: Sequence[Pass], update: int, vote_to_stop: bool = False) -> None:
