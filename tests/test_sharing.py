@@ -211,7 +211,8 @@ def test_a_fair_universal_model_has_the_baselines_number_of_weights(languages):
         ({"adapters": 8}, "no layer is shared"),
         ({"sharing": {"output": "all"}}, "with tie_output"),
         ({"sharing": {"decoder": "group"}, "groups": {"a": ["en", "de"], "b": ["deu"]}}, "'de' is listed twice"),
-        ({"sharing": {"decoder": "group"}, "groups": {"a": ["en", "nl"]}}, "no two languages are in one"),
+        ({"sharing": {"decoder": "group"}, "groups": {"a": ["en"]}}, "no two languages are in one"),
+        ({"sharing": {"decoder": "group"}, "groups": {"a": ["en", "de", "nl"]}}, "'nl' is none of"),
     ],
 )
 def test_sharing_that_cannot_be_meant_is_refused(model, message):

@@ -16,6 +16,7 @@ from interlingua.scores import read_scores
 from interlingua.training import stopping
 from interlingua.training.allocation import parse_time_left
 from interlingua.training.state import State
+from interlingua.training.statistics import TOKENS, TRANSLATION
 from interlingua.training.update import Trainer
 
 
@@ -118,6 +119,20 @@ def test_patience_and_the_best_checkpoint_go_by_the_chosen_loss(project):
     summed = rule.model_copy(update={"choose_by": "summed"})
     assert not stopping.is_finished(stopping.seen_under(history, recipe, summed), summed)
     assert stopping.worth_keeping(history[:4], recipe, rule) == {8, 16}
+
+
+def test_a_model_from_before_self_training_is_never_chosen(project, monkeypatch):
+    real, worse = Trainer.measure, iter(range(9))
+
+    def rising(self, batches):
+        statistics = real(self, batches)
+        statistics[TRANSLATION] = statistics[TOKENS] * (1 + next(worse) / 10)
+        return statistics
+
+    monkeypatch.setattr(Trainer, "measure", rising)
+    recipe = {"self_training": 0.1, "self_training_after": 8}
+    found = described(project.but(training=recipe, stopping={"max_updates": 40, "patience": 1}).train())
+    assert (found["chosen_updates"], found["history"][-1]["update"]) == ([12], 16)
 
 
 def test_averaging_takes_the_mean_of_the_best_checkpoints(project):

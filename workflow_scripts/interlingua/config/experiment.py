@@ -1,6 +1,7 @@
 """The config of a whole experiment. Each evaluation adds a section of its own."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -166,6 +167,8 @@ class Config(Section):
             pairs = self._spelt(recipe.sampling, "training.sampling")
             require(len(pairs_of(pairs)) == len(pairs), "training.sampling: a pair has one weight for both directions")
             reset["sampling"] = dict(zip(pairs, recipe.sampling.values(), strict=True))
+        for code in chain(*model.groups.values()) if name in self.variants else ():
+            require(bool(find_language(code, self.languages)), f"model.groups: '{code}' is none of {self.languages}")
         groups = groups_among(model.groups, self.languages) if model.sharing.uses_groups else {}
         model = validate(Architecture, model.model_dump() | {"groups": groups}, f"definitions.{name}.model.")
         return Variant(model=model, training=recipe.model_copy(update=reset), stopping=variant.stopping)

@@ -32,7 +32,7 @@ class Recipe(Section):
     contrastive_temperature: PositiveFloat = 0.1
     freeze: tuple[FreezeCode, ...] | Literal["none", "adaptive"] = "none"
     average: PositiveInt = 1
-    sampling: Literal["equal", "auto"] | PositiveFloat | dict[Direction, PositiveFloat] = "equal"
+    sampling: Literal["equal", "auto"] | Annotated[float, Field(ge=0.1)] | dict[Direction, PositiveFloat] = "equal"
     pairs_per_update: Literal["all", "auto"] | PositiveInt = "all"
     denoising: NonNegativeFloat = 0
     denoising_drop: Fraction = 0.1

@@ -7,6 +7,7 @@ from interlingua.config import Recipe, Stopping
 
 Validation = dict[str, Any]  # update, and the losses in bits a token: translation, summed, ...
 CRITERIA = ("translation", "summed")
+TOO_EARLY = "before_self_training"
 
 
 def is_due(update: int, recipe: Recipe, rule: Stopping) -> bool:
@@ -24,8 +25,13 @@ def seen_under(history: Sequence[Validation], recipe: Recipe, rule: Stopping) ->
     return seen
 
 
+def _candidates(seen: Sequence[Validation]) -> list[Validation]:
+    """A checkpoint from before self-training began cannot translate zero-shot, however low its loss."""
+    return [validation for validation in seen if not validation.get(TOO_EARLY)]
+
+
 def is_finished(seen: Sequence[Validation], rule: Stopping) -> bool:
-    if not seen:
+    if not (seen := _candidates(seen)):
         return False
     losses = [validation[rule.choose_by] for validation in seen]
     since_best = len(losses) - 1 - losses.index(min(losses))
@@ -33,7 +39,7 @@ def is_finished(seen: Sequence[Validation], rule: Stopping) -> bool:
 
 
 def best_updates(seen: Sequence[Validation], criterion: str, count: int) -> list[int]:
-    return sorted(validation["update"] for validation in sorted(seen, key=lambda v: v[criterion])[:count])
+    return sorted(validation["update"] for validation in sorted(_candidates(seen), key=lambda v: v[criterion])[:count])
 
 
 def worth_keeping(history: Sequence[Validation], recipe: Recipe, rule: Stopping) -> set[int]:

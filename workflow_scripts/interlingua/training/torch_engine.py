@@ -22,7 +22,8 @@ class TorchEngine(ValidatedEngine):
         self.trainer = trainer = build_trainer(task, job, device)
         self._updates, self._leader = Updates(task), trainer.hardware.rank == 0
         self._monitor = Monitor(state.status, task.directions, self.recipe, self.rule)
-        self._updates.log_shares()
+        if self._leader:
+            self._updates.log_shares()
         self._prefetcher = ThreadPoolExecutor(1)
         self._upcoming: Future[tuple[list[Batch], list[Pass] | None]] | None = None
         if self.progress.update:

@@ -28,6 +28,9 @@ class Updates:
             )
 
     def log_shares(self) -> None:
+        pairs = [(own.languages[0], own.languages[1]) for own in self._parallel.bitexts]
+        if self._recipe.self_training and not any(map(self._self_training.choices, pairs)):
+            log.warning("training.self_training does nothing: no untrained direction can be reached through a pivot")
         for sampler in filter(None, (self._parallel, self._plain)):
             for own, share in zip(sampler.bitexts, sampler.shares, strict=True):
                 name = f"{'-'.join(own.routes[0])} alone" if own.routes else "-".join(own.languages)

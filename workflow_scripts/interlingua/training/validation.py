@@ -39,6 +39,8 @@ class ValidatedEngine(Engine):
             raise UserError(f"update {update}: the validation loss is not finite, so nothing was saved")
         log_losses(f"validation at update {update}", measured)
         self._refuse_divergence(trainer, measured["translation"])
+        if self.recipe.self_training and update <= self.recipe.self_training_start:
+            measured[stopping.TOO_EARLY] = True
         progress.history.append({"update": update, "seconds": progress.seconds, **measured})
         if trainer.hardware.rank:
             return
