@@ -35,6 +35,16 @@ def test_the_toy_task_is_learnt(model, prepared):
     assert corpus_bleu(model.translate(sources, "de", "fr"), [references]).score > 50
 
 
+def test_via_translates_twice_unless_the_pivot_is_an_end(model, model_folder, prepared):
+    lines = [*read_lines(prepared.layout.references("synthetic", "de")), ""]
+    twice, direct = model.translate(model.translate(lines, "de", "en"), "en", "fr"), model.translate(lines, "de", "fr")
+    options = "translate", model_folder, "--from=de", "--to=fr"
+    printed = interlingua(*options, "--via=eng", stdin="".join(f"{line}\n" for line in lines).encode())
+    assert printed.stdout.decode().splitlines() == twice != direct
+    assert model.translate(lines, "de", "fr", via="de") == model.translate(lines, "de", "fr", via="fr") == direct
+    assert b"has no language 'ru'" in interlingua(*options, "--via=ru", stdin=b"Ja\n").stderr
+
+
 def test_ctranslate2_decodes_the_model_that_torch_trained(model):
     english, german = map(load_system(model.folder, ["en", "de"], "cpu").language, ("en", "de"))
     ids, written = model.pipeline("en").subwords.encode(model.pipeline("en").tokens(LINES[0])), [EOS]

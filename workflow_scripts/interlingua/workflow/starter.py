@@ -1,6 +1,7 @@
 """A first config for the user's own corpora, sized to them."""
 
 import json
+import math
 import re
 import shlex
 from collections import Counter
@@ -11,6 +12,7 @@ from interlingua.config import Corpus, Pair
 from interlingua.corpus.parallel import read_bitext
 from interlingua.errors import UserError
 from interlingua.files import write_text
+from interlingua.training.sampling import AUTO_PAIRS_PER_UPDATE
 from interlingua.workflow.corpus_names import corpora_in
 
 FEWEST_PAIRS = 50
@@ -23,13 +25,14 @@ def write_starter(files: list[Path], languages: Pair | None, output: Path) -> st
     corpora = corpora_in(files, languages)
     sizes = list(map(_distinct_pairs, corpora))
     frequent = Counter(lang for corpus in corpora for lang in corpus.languages)
+    turns = math.ceil(len(corpora) / AUTO_PAIRS_PER_UPDATE)  # many pairs take turns in the updates
     values = {
         "experiment": re.sub(r"[^A-Za-z0-9_-]", "", output.stem).lstrip("_-") or "experiment",
         "languages": list(frequent),
         "pivot": frequent.most_common(1)[0][0],
         "pairs": "all" if len(frequent) > 2 else [],
         "held_out": min(1000, max(sizes) // 10),
-        "max_updates": min(20_000, max(400, max(sizes) // 1000 * 100)),
+        "max_updates": min(20_000, max(400, max(sizes) // 1000 * 100)) * turns,
     }
     entries = (f"  - {{languages: {_yaml(corpus.languages)}, files: {_yaml(corpus.files)}}}" for corpus in corpora)
     template = Template(Path(__file__).with_name("starter.yaml").read_text("utf-8"))
