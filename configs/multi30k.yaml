@@ -31,6 +31,8 @@ variants: [baseline]
 on_code_change: retrain
 compute: {training_threads: 2, save_every_minutes: 5}
 evaluations: [bleu]
+bleu: {zero_shot: none}
+decoding: {length_penalty: 1.5} # chosen on the validation set
 example_line: 1
 
 downloads:
