@@ -165,7 +165,7 @@ def affected(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("file", "old", "new", "changed", "unchanged"),
     [
-        ("config/model.py", "JOINT if self.joint else lang", "lang", {"train", "translate", "encode"}, {"clean"}),
+        ("model/sharing.py", "return JOINT", "return lang", {"train", "translate", "encode"}, {"clean"}),
         ("model/system.py", "width**0.5", "width**0.4", {"train", "encode", "train_online"}, {"binarize", "table"}),
         ("model/transformer.py", ".relu_()", ".tanh()", {"train", "score_xnli"}, {"tag"}),
         ("inference/translate.py", '"float32"', '"int8"', {"translate"}, {"train"}),

@@ -45,7 +45,7 @@ def test_nor_does_one_that_diverges_late(project, monkeypatch):
         if update == 200:
             for master in self.masters.values():
                 master.zero_()
-            self._refresh()
+            self._refresh(self.masters)
 
     monkeypatch.setattr(Weights, "step", wrecking)
     project = project.but(training={"validate_every": 100}, stopping={"max_updates": 200}, model={"dropout": 0})
