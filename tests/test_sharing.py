@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -23,6 +24,7 @@ from interlingua.model.sharing import stored_name
 from interlingua.model.sizing import count_weights, with_equal_weights
 from interlingua.model.system import System
 from interlingua.symbols import EOS
+from interlingua.text.vocabulary import as_sampled
 
 MIXED = {
     "encoder_layers": 3,
@@ -71,6 +73,11 @@ def test_each_part_has_the_owner_that_the_config_names():
     assert not owners("encoder.adapters.0")
     assert len(system.weights()) == len(list(system.parameters()))
     assert system.starts == {"de": 4, "en": 5, "fr": EOS}
+
+
+def test_a_small_language_counts_for_more_in_its_groups_vocabulary():
+    large, small = Counter(der=300, die=100), Counter(die=3, nie=1)
+    assert as_sampled([large, small]) == {"der": 300, "die": 130, "nie": 10}
 
 
 def test_a_shared_weights_gradient_is_the_sum_of_its_copies():

@@ -70,7 +70,7 @@ class JointVocabulary(Step):
     def run(self, layout: Layout, job: Job) -> None:
         from interlingua.text.vocabulary import joint_vocabulary
 
-        joint_vocabulary(layout.using(self.name), self.languages, self.text, self.size, self.exact)
+        joint_vocabulary(layout.using(self.name), self.languages, self.text, self.size, self.exact, self.name != JOINT)
 
 
 class GroupVocabulary(JointVocabulary):
@@ -117,7 +117,8 @@ def text_steps(plan: Plan) -> Iterator[Step]:
     grouped = {own.model.vocabulary: own.model for own in plan.variants.values()}
     for vocabulary in (name for name in plan.vocabularies if name not in (OWN, JOINT)):
         for group, languages in sharing_a_vocabulary(grouped[vocabulary], plan.languages).items():
-            size = max(config.vocabulary_sizes.get(lang, config.vocabulary) for lang in languages)
+            usual = round(config.vocabulary * len(languages) ** 0.5)  # relatives have many subwords in common
+            size = max(config.vocabulary_sizes.get(lang, usual) for lang in languages)
             yield GroupVocabulary(
                 vocabulary=vocabulary, group=group, languages=languages, text=text, size=size, exact=text == "moses"
             )

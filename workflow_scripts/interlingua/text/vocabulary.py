@@ -1,5 +1,6 @@
 """From a language's training tokens to its truecaser and its subword model."""
 
+import math
 from collections import Counter
 from dataclasses import asdict
 from itertools import islice
@@ -25,13 +26,25 @@ def vocabulary(layout: Layout, lang: str, text: TextPipeline, size: int, exact: 
         _write(layout, lang, learnt, learn_subwords(counts, size if exact else suitable_size(counts, size)))
 
 
-def joint_vocabulary(layout: Layout, languages: list[str], text: TextPipeline, size: int, exact: bool) -> None:
+def joint_vocabulary(
+    layout: Layout, languages: list[str], text: TextPipeline, size: int, exact: bool, balanced: bool
+) -> None:
     """Each language gets a copy of the one subword model, so that nothing downstream knows the difference."""
     found = {lang: _learn(layout, lang, text) for lang in languages}
     counts = sum((own for _, own in found.values()), Counter[str]())
-    model = learn_subwords(counts, size if exact else suitable_size(counts, size), languages)
+    size = size if exact else suitable_size(counts, size)
+    model = learn_subwords(as_sampled([own for _, own in found.values()]) if balanced else counts, size, languages)
     for lang, (learnt, _) in found.items():
         _write(layout, lang, learnt, model)
+
+
+def as_sampled(counts: list[Counter[str]]) -> Counter[str]:
+    """All word counts, at temperature 2. Unweighted, a large language would leave a small one only letters."""
+    largest, merged = max(own.total() for own in counts), Counter[str]()
+    for own in counts:
+        factor = math.sqrt(largest / own.total())
+        merged.update({word: round(factor * count) for word, count in own.items()})
+    return merged
 
 
 def _learn(layout: Layout, lang: str, text: TextPipeline) -> tuple[object, Counter[str]]:
