@@ -1,4 +1,4 @@
-"""Back-translation (Sennrich et al., 2016): a model writes the source side of monolingual text."""
+"""Back-translation: a model writes the source side of monolingual text."""
 
 from collections.abc import Iterator
 from pathlib import Path

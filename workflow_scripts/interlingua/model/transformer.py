@@ -121,7 +121,7 @@ class FeedForward(nn.Module):
 
 
 class Adapter(FeedForward):
-    """One language's narrow block after a shared layer (Bapna and Firat, 2019). It starts as the identity."""
+    """One language's narrow block after a shared layer. It starts as the identity."""
 
     def __init__(self, shape: Architecture) -> None:
         super().__init__(shape, shape.adapters)

@@ -1,4 +1,4 @@
-"""Denoising (Lample et al., 2018): a language's encoder reads a damaged sentence, and its decoder restores it."""
+"""Denoising: a language's encoder reads a damaged sentence, and its decoder restores it."""
 
 from dataclasses import replace
 

@@ -1,7 +1,7 @@
 """Pairs that the model makes itself, for the directions that have no corpus.
 
 Of a German-English batch, it translates the English into French. German into that French is distillation from the
-pivot (Chen et al., 2017), and that French into the German is back-translation (Zhang et al., 2020).
+pivot, and that French into the German is back-translation.
 """
 
 import re
@@ -70,7 +70,7 @@ class SelfTraining:
 def translate_third_sides(batches: Sequence[Batch], system: System) -> list[Batch]:
     """Greedily, and without dropout."""
     system.eval()
-    finished, waiting = [], defaultdict(list)
+    finished, waiting = list[Batch](), defaultdict[Pair, list[Batch]](list)
     for batch in batches:
         (waiting[batch.to_translate] if batch.to_translate else finished).append(batch)
     for (source, target), own in waiting.items():
