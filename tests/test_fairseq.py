@@ -138,6 +138,9 @@ def test_tokenised_bleu_is_fairseq_scores(real, pack, tmp_path):
 @pytest.mark.fairseq
 def test_the_engine_resumes_after_a_kill(real, tmp_path):
     project = real.copy(tmp_path / "killed").but(seeds=[1], stopping={"max_updates": 8})
+    with pytest.raises(UserError, match="unequal corpora as many batches"):  # de-fr is far the smallest
+        project.train()
+    project = project.but(training={"sampling": "equal"})
     trainer = subprocess.Popen(project.train_command("pos_shared"), cwd=project.folder)
     wait_for(lambda: trainer.poll() is not None or any(project.layout.states.glob("pos_shared/*/*/fairseq/4.pt")))
     children = wait_for(lambda: psutil.Process(trainer.pid).children())  # the second leg
