@@ -12,8 +12,6 @@ from interlingua.model.folder import ModelFolder, model_files
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.step import Step
 
-LINES_AT_A_TIME = 10_000
-
 
 def shard_file(layout: Layout, name: str, shard: int, lang: str) -> Path:
     return layout.root / "corpus" / "back_translated" / "shards" / f"{name}.{shard}.{lang}"
@@ -55,7 +53,7 @@ class BackTranslate(Step):
             Model(ModelFolder(self.model).path).translate([], self.direction.target, self.direction.source)
 
     def run(self, layout: Layout, job: Job) -> None:
-        from interlingua.api import Model
+        from interlingua.api import LINES_AT_A_TIME, Model
 
         model, (source, target) = Model(self.folder(layout), threads=job.threads), self.direction.languages
         lines = _monolingual_lines(layout, target, self.texts, self.shard, self.shards)

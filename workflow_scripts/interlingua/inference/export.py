@@ -30,7 +30,7 @@ def export(folder: ModelFolder, source: str, target: str, positions: int, output
     spec = TransformerSpec.from_config((shape.encoder_layers, shape.decoder_layers), shape.heads, pre_norm=True)
     # Each weight is taken out as it is used, so that one which is left over cannot go unnoticed.
     reading = folder.weights_of(source, "embedding", "encoder")
-    weights = {name: own for name, own in folder.weights_of(target).items() if not name.startswith("encoder")}
+    weights = folder.weights_of(target, without=("encoder",))
     table = reading.pop("embedding.weight")
     weights |= reading
     if (tag := weights.pop("tag.weight", None)) is not None:

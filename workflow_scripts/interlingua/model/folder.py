@@ -79,7 +79,7 @@ class ModelFolder:
             names = [name for name in file.keys() if name.startswith(prefixes)]  # noqa: SIM118
             return {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
 
-    def weights_of(self, lang: str, *parts: str) -> dict[str, np.ndarray]:
+    def weights_of(self, lang: str, *parts: str, without: tuple[str, ...] = ()) -> dict[str, np.ndarray]:
         """All that a language uses, or those `parts`, by their names within it, such as `encoder.norm.bias`."""
         with safe_open(self.path / WEIGHTS, "numpy") as file:
             stored = file.keys()
@@ -87,7 +87,8 @@ class ModelFolder:
         used = [
             name
             for name, own in within.items()
-            if own.startswith(parts or "") and stored_name(self.shape, lang, own) == name
+            if own.startswith(parts or "") and not own.startswith(without)
+            if stored_name(self.shape, lang, own) == name
         ]
         return {within[name]: weight for name, weight in self.weights(*used).items()}
 
@@ -110,7 +111,7 @@ def write_model(
         (folder / WEIGHTS).chmod(folder.stat().st_mode & 0o666)  # safetensors ignores the umask
         learnt = [json.loads(files[truecaser_name(lang)]) for lang in languages]
         described = [own["text"] for own in learnt if isinstance(own, dict)]
-        unused = {key for key in SINCE_FORMAT_2 if key not in shape.model_dump(exclude_defaults=True)}
+        unused = SINCE_FORMAT_2 - shape.model_dump(exclude_defaults=True).keys()
         content = {
             "format": FORMAT if described or unused != SINCE_FORMAT_2 else 1,
             "text": described[0] if described else "moses",
