@@ -32,7 +32,7 @@ SCHEDULE = {f"{source}-{target}": "n-n" for source, target in permutations(LANGU
 RECIPE: Any = SimpleNamespace(
     optimizer="adam", adam_betas=(0.9, 0.98), weight_decay=0, clip_norm=0, label_smoothing=0.1, pos_weight=1,
     learning_rate=1e-3, warmup_updates=4000, warmup_start=1e-7, decay_until=0, contrastive_weight=0,
-    self_training=0, denoising=0,
+    self_training=0, denoising=0, running_average=0,
 )  # fmt: skip
 TOLERANCE = {torch.float32: 1e-3, torch.bfloat16: 0.1}  # of the gradient's norm
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import pairwise, permutations
 
 import numpy as np
@@ -15,14 +16,14 @@ from torch.nn import functional
 from interlingua.config import Direction
 from interlingua.errors import UserError
 from interlingua.experiment import load_config
-from interlingua.model import kernels
+from interlingua.model.kernels import dropout
 from interlingua.model.positions import sinusoids
 from interlingua.model.system import System
 from interlingua.symbols import EOS, NO_TAG
 from interlingua.training import losses
 from interlingua.training.batches import Bitext, Store, update_batches
 from interlingua.training.freezing import adaptive_schedule
-from interlingua.training.hardware import Hardware, activation_bytes, tokens_that_fit
+from interlingua.training.hardware import CPU_KERNELS, Hardware, activation_bytes, tokens_that_fit
 from interlingua.training.muon import Muon
 from interlingua.training.statistics import TRANSLATION
 from interlingua.training.update import Trainer
@@ -48,12 +49,26 @@ def batches(update=1):
     )
 
 
-def trainer(dtype=torch.float32, pass_tokens=10_000, compile=False, model=None, directions=DIRECTIONS, **recipe):
+def trainer(
+    dtype=torch.float32,
+    pass_tokens=10_000,
+    compile=False,
+    model=None,
+    directions=DIRECTIONS,
+    kernels=CPU_KERNELS,
+    **recipe,
+):
     shape = {"dropout": 0, "pos_head": "shared", "tie_output": False, **(model or {})}
     settings = load_config(*CONFIGS, model=shape, training={"pos_weight": 0.5, **recipe}).variant("baseline")
     torch.manual_seed(0)
     system = System(settings.model, dict.fromkeys(LANGUAGES, VOCABULARY))
-    return Trainer(system, settings.training, directions, Hardware(torch.device("cpu"), dtype, pass_tokens, compile), 1)
+    return Trainer(
+        system,
+        settings.training,
+        directions,
+        Hardware(torch.device("cpu"), dtype, pass_tokens, compile, kernels=kernels),
+        1,
+    )
 
 
 def gradient(one, schedule=FREE, update=1):
@@ -90,8 +105,7 @@ def plain_stack(language, stack, ids, memory=None):
 )
 def test_the_gradient_is_that_of_the_plain_loss(model, monkeypatch):
     monkeypatch.setattr(losses, "MIN_CHUNK_ROWS", 24)
-    monkeypatch.setitem(losses.CHUNK_LOGITS, "cpu", 1)
-    ours, system = trainer(model=model), trainer(model=model).system
+    ours, system = trainer(model=model, kernels=replace(CPU_KERNELS, chunk_logits=1)), trainer(model=model).system
     translation = tagging = tokens = 0
     for batch in batches():
         for (source, read), (target, written) in permutations(batch.sides.items()):
@@ -108,7 +122,7 @@ def test_the_gradient_is_that_of_the_plain_loss(model, monkeypatch):
                 tagging += functional.cross_entropy(system.pos_head(source)(memory[:-1]), tags[:-1], reduction="sum")
                 tokens += len(expected)
     expected = torch.autograd.grad((translation + 0.5 * tagging) / tokens, list(system.parameters()))
-    assert distance(gradient(ours), torch.cat([part.flatten() for part in expected])) < 1e-5
+    assert distance(gradient(ours), torch.cat([part.to_dense().flatten() for part in expected])) < 1e-5
     assert ours.measure(batches())[TRANSLATION].sum() == pytest.approx(translation.item(), rel=1e-5)
 
 
@@ -119,27 +133,6 @@ def test_the_pass_size_does_not_change_the_update(recipe):
 
 def test_bfloat16_is_close_to_float32():
     assert 0 < distance(gradient(trainer(torch.bfloat16)), gradient(trainer())) < 0.08
-
-
-def test_the_gpus_attention_kernel_gives_the_same_gradient(monkeypatch):
-    expected = gradient(trainer())
-
-    def fused(query, key, value, mask):
-        return functional.scaled_dot_product_attention(query, key, value, mask, is_causal=mask is None)
-
-    monkeypatch.setattr(kernels, "attend_by_products", fused)
-    assert distance(gradient(trainer()), expected) < 1e-5
-
-
-def test_compiled_layers_agree_and_new_shapes_compile_nothing(monkeypatch):
-    real = torch.compile
-    monkeypatch.setattr(torch, "compile", lambda function, **options: real(function, backend="aot_eager", **options))
-    compiled, eager = trainer(compile=True), trainer()
-    for update in (1, 2, 3):
-        gradient(compiled, update=update)
-    with torch.compiler.set_stance("fail_on_recompile"):
-        for update in (4, 5, 6):
-            assert distance(gradient(compiled, update=update), gradient(eager, update=update)) < 1e-5
 
 
 def test_a_frozen_side_gets_no_gradient_but_passes_it_on():
@@ -182,7 +175,7 @@ def test_a_non_finite_gradient_is_not_applied():
 @pytest.mark.parametrize("residual", [None, torch.zeros(500, 200)])
 def test_dropout_keeps_its_share_and_the_mean(residual):
     torch.manual_seed(0)
-    dropped = kernels.dropout(torch.ones(500, 200), 0.3, residual)
+    dropped = dropout(torch.ones(500, 200), 0.3, residual)
     assert float((dropped == 0).float().mean()) == pytest.approx(0.3, abs=0.005)
     assert float(dropped.mean()) == pytest.approx(1, abs=0.01)
 
@@ -226,7 +219,7 @@ def test_muon_steps_as_torchs_does():
     ours = [torch.zeros(shape) for shape in ((48, 16), (48, 16), (16, 64), (16, 16))]
     theirs = [matrix.clone() for matrix in ours]
     optimizers = (
-        Muon(ours, 0.8, 0.1, torch.float32),
+        Muon(ours, 0.8, 0.1, torch.float32, 2**18),
         torch.optim.Muon(theirs, momentum=0.8, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
     )
     for _ in range(3):

@@ -32,6 +32,7 @@ class Recipe(Section):
     contrastive_temperature: PositiveFloat = 0.1
     freeze: tuple[FreezeCode, ...] | Literal["none", "adaptive"] = "none"
     average: PositiveInt = 1
+    running_average: Fraction = 0
     sampling: Literal["equal", "auto"] | Annotated[float, Field(ge=0.1)] | dict[Direction, PositiveFloat] = "equal"
     pairs_per_update: Literal["all", "auto"] | PositiveInt = "all"
     denoising: NonNegativeFloat = 0
@@ -74,7 +75,7 @@ class Compute(Section):
 
     training_threads: PositiveInt = 8
     cpu_processes: PositiveInt = 1
-    precision: Literal["auto", "bf16", "fp32"] = "auto"
+    precision: Literal["auto", "bf16", "fp16", "fp32"] = "auto"
     pass_tokens: PositiveInt | None = None
     compile: bool | Literal["auto"] = "auto"
     save_every_minutes: NonNegativeFloat = 15

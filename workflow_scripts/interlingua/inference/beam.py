@@ -32,7 +32,7 @@ class TorchTranslator:
         """As fairseq does: a sentence is done when `beam` hypotheses have ended among a step's best."""
         writer, device = self._writer, self._writer.output_weight.device
         layers: list[Any] = list(writer.decoder.layers)
-        packing = Packing([lengths], device, one_off=True)
+        packing = Packing([lengths], device)
         memory = self._reader.encode(packing.fill(ids), packing, writer)
         states, sources = map(list, zip(*(layer.begin(memory, packing)[0] for layer in layers), strict=True))
         output = writer.output_weight.to(memory.dtype)

@@ -1,6 +1,6 @@
-"""Attention and dropout: torch's fused kernels, except where they are slow on the CPU."""
+"""Dropout, and a projection with its ReLU: torch's own forms of them waste time or memory traffic."""
 
-from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -8,35 +8,38 @@ from torch import Tensor
 from torch.nn import functional
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None, one_off: bool = False) -> Tensor:
-    """All [sentences, heads, length, depth]. Causal when there is no mask.
-
-    The CPU builds and keeps a bfloat16 kernel for each shape, so `one_off` shapes are computed in float32.
-    """
-    if one_off and query.is_cpu and query.dtype != torch.float32:
-        mask = None if key_mask is None else key_mask.float()
-        return attend_by_products(query.float(), key.float(), value.float(), mask).to(query.dtype)
-    if query.is_cpu and (query.requires_grad or key.requires_grad or query.dtype != torch.float32):
-        return attend_by_products(query, key, value, key_mask)
-    return functional.scaled_dot_product_attention(query, key, value, key_mask, is_causal=key_mask is None)
+def projected_relu(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """A GPU applies the bias and the ReLU as it writes the product."""
+    if x.requires_grad or (weight.requires_grad and torch.is_grad_enabled()):
+        return _projected_relu(x, weight, bias)
+    return torch._addmm_activation(bias, x.flatten(0, -2), weight.T).unflatten(0, x.shape[:-1])
 
 
-def attend_by_products(query: Tensor, key: Tensor, value: Tensor, key_mask: Tensor | None) -> Tensor:
-    """At sentence lengths, two batched products beat the fused CPU kernel up to tenfold."""
-    _, heads, length, depth = query.shape
-    mask = _causal_mask(length, query.dtype) if key_mask is None else key_mask.expand(-1, heads, -1, -1).flatten(0, 1)
-    scores = torch.baddbmm(mask, query.flatten(0, 1), key.flatten(0, 1).mT, alpha=depth**-0.5)
-    return torch.bmm(scores.softmax(-1), value.flatten(0, 1)).view(query.shape)
+@torch.library.custom_op("interlingua::projected_relu", mutates_args=())
+def _projected_relu(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """An operator, as torch's has no gradient and its compiler would take it apart."""
+    return torch._addmm_activation(bias, x, weight.T)
 
 
-@cache
-def _causal_mask(length: int, dtype: torch.dtype) -> Tensor:
-    return torch.full((length, length), -torch.inf, dtype=dtype).triu(1)
+def _keep(ctx: Any, inputs: tuple[Tensor, ...], output: Tensor) -> None:
+    ctx.save_for_backward(*inputs[:2], output)
+
+
+def _differentiate(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+    x, weight, output = ctx.saved_tensors
+    gradient = torch.ops.aten.threshold_backward(gradient, output, 0)
+    if not ctx.needs_input_grad[1]:
+        return gradient @ weight, None, None
+    return gradient @ weight, gradient.T @ x, gradient.sum(0)
+
+
+_projected_relu.register_fake(lambda x, weight, bias: x.new_empty(x.shape[0], weight.shape[0]))
+_projected_relu.register_autograd(_differentiate, setup_context=_keep)
 
 
 def dropout(x: Tensor, rate: float, residual: Tensor | None = None) -> Tensor:
-    """`residual + dropout(x)`. On the CPU, each 64 random bits decide four elements."""
-    if rate and x.is_cpu:
+    """`residual + dropout(x)`. In eager code on the CPU, each 64 random bits decide four elements."""
+    if rate and x.is_cpu and not torch.compiler.is_compiling():
         keep, scale = _keep_mask(x, rate), 1 / (1 - rate)
         return (x * keep).mul_(scale) if residual is None else torch.addcmul(residual, x, keep, value=scale)
     if rate:
@@ -44,7 +47,6 @@ def dropout(x: Tensor, rate: float, residual: Tensor | None = None) -> Tensor:
     return x if residual is None else residual + x
 
 
-@torch.compiler.disable
 def _keep_mask(x: Tensor, rate: float) -> Tensor:
     bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(x.numel() // 4)
     draws = torch.from_numpy(bits.view(np.int16)).view(x.shape)

@@ -1,7 +1,9 @@
-"""Sentences packed end to end as [rows, width], and padded only inside attention."""
+"""Sentences packed end to end as [rows, width], and padded only for what cannot read them so."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -11,6 +13,10 @@ from interlingua.symbols import EOS, PAD
 
 # Matrix kernels are built for each shape; rounding the row count lets them be reused.
 ROW_MULTIPLE = 64
+# The GPU's attention keeps its sums for whole blocks of this many queries.
+REACH_MULTIPLE = 32
+
+Attention = Literal["padded", "loops", "varlen"]  # for any device; for the CPU; for CUDA
 
 
 def host_tensor(array: np.ndarray, device: torch.device) -> Tensor:
@@ -24,25 +30,21 @@ def host_tensor(array: np.ndarray, device: torch.device) -> Tensor:
 class Packing:
     """The place of each token. `groups` holds the lengths of sentences that are padded together.
 
-    Filler rows follow the tokens. They get no loss and no attention, so their gradient is zero.
-    Its shapes are `one_off` if they will not come again, as those of a corpus do in each epoch.
+    Filler rows follow the tokens. They get no loss and no token attends to them, so their gradient is zero.
     """
 
-    def __init__(self, groups: Sequence[np.ndarray], device: torch.device, one_off: bool = False) -> None:
+    def __init__(self, groups: Sequence[np.ndarray], device: torch.device, attention: Attention = "padded") -> None:
         lengths = np.concatenate(groups)
         starts = np.cumsum(lengths) - lengths
-        self.groups, self.device, self.one_off = groups, device, one_off
+        self.groups, self.device, self.attention = groups, device, attention
         self.tokens = int(lengths.sum())
         self.rows = (self.tokens // ROW_MULTIPLE + 1) * ROW_MULTIPLE
         self.shapes = [(len(group), int(group.max())) for group in groups]
         self.longest = int(lengths.max())
         self.positions = self.fill(np.arange(self.tokens) - np.repeat(starts, lengths), 0)
-        self._grids = []  # [sentences, length] of rows; padding points at the first filler row
-        for group, first in zip(groups, np.split(starts, np.cumsum([len(g) for g in groups])), strict=False):
-            steps = np.arange(group.max())
-            grid = np.where(steps < group[:, None], first[:, None] + steps, self.tokens)
-            self._grids.append(host_tensor(grid, device))
-        self._routes: dict[tuple[int, int], tuple[Tensor, Tensor]] = {}
+        self.reach = -(-max(self.longest, self.rows - self.tokens) // REACH_MULTIPLE) * REACH_MULTIPLE
+        # Where each sentence starts. The filler rows count as a last one.
+        self.offsets = host_tensor(np.append(starts, [self.tokens, self.rows]).astype(np.int32), device)
         self._masks: dict[torch.dtype, list[Tensor]] = {}
 
     def fill(self, values: np.ndarray, filler: int = PAD) -> Tensor:
@@ -54,42 +56,42 @@ class Packing:
     def send(self, tensor: Tensor) -> Tensor:
         return tensor.to(self.device, non_blocking=True)
 
+    def arrive(self) -> None:
+        """Before the layers read `offsets`. A prefetching thread leaves the copy to the one that computes."""
+        self.offsets = self.send(self.offsets)
+
     def pad(self, packed: Tensor, parts: int, heads: int) -> list[list[Tensor]]:
-        """[rows, parts * width] -> for each group, `parts` tensors [sentences, heads, length, depth]."""
-        to_grid, to_rows = self._route(parts, heads)
-        vectors = packed.view(self.rows * parts * heads, -1)
-        grid = _Rearrange.apply(vectors, to_grid, to_rows, None, self.tokens * parts * heads)
-        pieces = iter(grid.split([count * heads * length for count, length in self.shapes for _ in range(parts)]))
-        return [[next(pieces).view(count, heads, length, -1) for _ in range(parts)] for count, length in self.shapes]
+        """[rows, parts * width] -> for each group, `parts` views [sentences, heads, length, depth]."""
+        to_grid, to_rows = self._route
+        grid = _Rearrange.apply(packed, to_grid, to_rows, None, self.tokens)
+        return [
+            list(piece.view(*shape, parts, heads, -1).permute(2, 0, 3, 1, 4).unbind())
+            for piece, shape in zip(grid.split(list(map(math.prod, self.shapes))), self.shapes, strict=True)
+        ]
 
     def unpad(self, groups: Sequence[Tensor]) -> Tensor:
         """For each group [sentences, heads, length, depth] -> [rows, width]."""
-        heads = groups[0].shape[1]
-        to_grid, to_rows = self._route(1, heads)
-        flat = [group.flatten(0, 2) for group in groups]
-        grid = torch.cat(flat) if len(flat) > 1 else flat[0]
-        return _Rearrange.apply(grid, to_rows, to_grid, self.tokens * heads, None).view(self.rows, -1)
+        to_grid, to_rows = self._route
+        flat = [group.transpose(1, 2).flatten(2).flatten(0, 1) for group in groups]
+        return _Rearrange.apply(torch.cat(flat) if len(flat) > 1 else flat[0], to_rows, to_grid, self.tokens, None)
 
     def key_masks(self, dtype: torch.dtype) -> list[Tensor]:
         """For each group [sentences, 1, 1, length]: minus infinity at padding."""
         if dtype not in self._masks:
+            masks = torch.where(self._route[0] == self.tokens, -torch.inf, 0.0).split(list(map(math.prod, self.shapes)))
+            # Copies, as a GPU's attention needs each mask to start at an aligned address.
             self._masks[dtype] = [
-                torch.where(self.send(grid) == self.tokens, -torch.inf, 0.0).to(dtype)[:, None, None]
-                for grid in self._grids
+                mask.view(count, 1, 1, -1).to(dtype, copy=True)
+                for mask, (count, _) in zip(masks, self.shapes, strict=True)
             ]
         return self._masks[dtype]
 
-    def _route(self, parts: int, heads: int) -> tuple[Tensor, Tensor]:
-        """Indices that take head-sized vectors from packed to padded order, and back."""
-        if (parts, heads) not in self._routes:
-            columns = torch.arange(parts * heads, device=self.device).view(parts, 1, heads, 1)
-            to_grid = torch.cat(
-                [(self.send(grid)[:, None] * (parts * heads) + columns).flatten() for grid in self._grids]
-            )
-            to_rows = to_grid.new_zeros(self.rows * parts * heads)
-            to_rows.scatter_(0, to_grid, torch.arange(len(to_grid), device=self.device))
-            self._routes[parts, heads] = to_grid, to_rows
-        return self._routes[parts, heads]
+    @cached_property
+    def _route(self) -> tuple[Tensor, Tensor]:
+        """Indices that take rows from packed to padded order, and back. Padding reads the first filler row."""
+        real = np.concatenate([(np.arange(group.max()) < group[:, None]).ravel() for group in self.groups])
+        to_grid = np.where(real, np.cumsum(real) - 1, self.tokens)
+        return self.send(host_tensor(to_grid, self.device)), self.send(self.fill(np.flatnonzero(real), 0))
 
 
 class _Rearrange(torch.autograd.Function):

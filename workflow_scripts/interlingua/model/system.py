@@ -14,7 +14,7 @@ from interlingua.model.packing import Packing
 from interlingua.model.positions import sinusoids
 from interlingua.model.recurrent import RecurrentDecoderLayer, RecurrentEncoderLayer
 from interlingua.model.sharing import level_of, start_symbols, stored_name
-from interlingua.model.transformer import Adapter, DecoderLayer, EncoderLayer, Stack
+from interlingua.model.transformer import Adapter, DecoderLayer, EncoderLayer, Run, Stack, run_layer
 from interlingua.symbols import EOS, UPOS
 
 if TYPE_CHECKING:
@@ -64,16 +64,21 @@ class Language(nn.Module):
     def output_weight(self) -> Tensor:
         return (self.output or self.embedding).weight
 
-    def encode(self, ids: Tensor, packing: Packing, into: Language | None = None) -> Tensor:
+    def encode(self, ids: Tensor, packing: Packing, into: Language | None = None, run: Run = run_layer) -> Tensor:
         """The tag of `into`, if it has one, is added to each sentence's last symbol."""
         vectors = self.embedding(ids := packing.send(ids))
         if into and into.tag:
             vectors = vectors + (ids == EOS)[:, None] * into.tag.weight
-        return self.encoder(self._placed(vectors, packing.send(packing.positions), packing.longest), packing)
+        packing.arrive()
+        return self.encoder(self._placed(vectors, packing.send(packing.positions), packing.longest), packing, run=run)
 
-    def decode(self, previous_ids: Tensor, packing: Packing, memory: Tensor, source: Packing) -> Tensor:
+    def decode(
+        self, previous_ids: Tensor, packing: Packing, memory: Tensor, source: Packing, run: Run = run_layer
+    ) -> Tensor:
+        packing.arrive()
+        source.arrive()
         x = self._placed(self.embedding(packing.send(previous_ids)), packing.send(packing.positions), packing.longest)
-        return self.decoder(x, packing, memory, source)
+        return self.decoder(x, packing, memory, source, run=run)
 
     def decoder_input(self, previous_ids: Tensor, position: int) -> Tensor:
         """[sentences, beams] -> [sentences, beams, width]"""

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from interlingua.model.kernels import attend, dropout
+from interlingua.model.attention import attend, attend_padded
+from interlingua.model.kernels import dropout, projected_relu
 from interlingua.model.packing import Packing
 
 if TYPE_CHECKING:
     from interlingua.config import Architecture
+
+Run = Callable[..., Tensor]
+
+
+def run_layer(layer: nn.Module, x: Tensor, *context: Tensor | Packing) -> Tensor:
+    """Compiled, this one function serves every layer of every language."""
+    return layer(x, *context)
 
 
 def linear(inputs: int, outputs: int, parts: int = 1, gain: float = 1.0) -> nn.Linear:
@@ -56,13 +65,7 @@ class SelfAttention(nn.Module):
         self.exit = ResidualProjection(linear(shape.width, shape.width), shape.dropout)
 
     def forward(self, x: Tensor, packing: Packing) -> Tensor:
-        groups = packing.pad(self.entry(x), 3, self.heads)
-        masks = [None] * len(groups) if self.causal else packing.key_masks(x.dtype)
-        attended = [
-            attend(query, key, value, mask, packing.one_off)
-            for (query, key, value), mask in zip(groups, masks, strict=True)
-        ]
-        return self.exit(packing.unpad(attended), x)
+        return self.exit(attend(self.entry(x), None, packing, packing, self.heads, self.causal), x)
 
     def step(self, x: Tensor, cache: Tensor) -> tuple[Tensor, Tensor]:
         """One position. `cache` is [sentences, beams, key and value, heads, earlier positions, depth]."""
@@ -90,24 +93,18 @@ class CrossAttention(nn.Module):
         self.exit = ResidualProjection(linear(shape.width, shape.width), shape.dropout)
 
     def forward(self, x: Tensor, packing: Packing, memory: Tensor, source: Packing) -> Tensor:
-        queries = packing.pad(self.entry(x), 1, self.heads)
-        memories = source.pad(self.key_value(memory), 2, self.heads)
-        attended = [
-            attend(query, key, value, mask, packing.one_off)
-            for (query,), (key, value), mask in zip(queries, memories, source.key_masks(x.dtype), strict=True)
-        ]
-        return self.exit(packing.unpad(attended), x)
+        return self.exit(attend(self.entry(x), self.key_value(memory), packing, source, self.heads, False), x)
 
     def begin(self, memory: Tensor, source: Packing) -> list[Attended]:
         groups = zip(
             source.pad(self.key_value(memory).float(), 2, self.heads), source.key_masks(torch.float32), strict=True
         )
-        return [Attended(key, value, mask) for (key, value), mask in groups]
+        return [Attended(key.contiguous(), value.contiguous(), mask) for (key, value), mask in groups]
 
     def step(self, x: Tensor, source: Attended) -> Tensor:
         """A sentence's beams take the place of its positions."""
         queries = self.entry(x).float().unflatten(-1, (self.heads, -1)).transpose(1, 2)
-        return self.exit(attend(queries, *source).transpose(1, 2).flatten(2).to(x.dtype), x)
+        return self.exit(attend_padded(queries, *source).transpose(1, 2).flatten(2).to(x.dtype), x)
 
 
 class FeedForward(nn.Module):
@@ -117,7 +114,8 @@ class FeedForward(nn.Module):
         self.exit = ResidualProjection(nn.Linear(inner or shape.feed_forward, shape.width), shape.dropout)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.exit(self.entry(x).relu_(), x)
+        inner = self.entry.linear
+        return self.exit(projected_relu(self.entry.norm(x), inner.weight, inner.bias), x)
 
 
 class Adapter(FeedForward):
@@ -168,10 +166,10 @@ class Stack(nn.Module):
         super().__init__()
         self.layers, self.norm, self.adapters = nn.ModuleList(layers), norm, nn.ModuleDict(adapters)
 
-    def adapt(self, x: Tensor, depth: int) -> Tensor:
-        return self.adapters[str(depth)](x) if str(depth) in self.adapters else x
+    def adapt(self, x: Tensor, depth: int, run: Run = run_layer) -> Tensor:
+        return run(self.adapters[str(depth)], x) if str(depth) in self.adapters else x
 
-    def forward(self, x: Tensor, *context: Tensor | Packing) -> Tensor:
+    def forward(self, x: Tensor, *context: Tensor | Packing, run: Run = run_layer) -> Tensor:
         for depth, layer in enumerate(self.layers):
-            x = self.adapt(layer(x, *context), depth)
+            x = self.adapt(run(layer, x, *context), depth, run)
         return self.norm(x)

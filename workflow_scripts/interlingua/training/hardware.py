@@ -3,24 +3,47 @@
 from __future__ import annotations
 
 import ctypes
+import logging
 import os
 import platform
-import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, distributed
 
+from interlingua.model.attention import disagreement
+from interlingua.model.packing import Attention
+
 if TYPE_CHECKING:
     from interlingua.config import Architecture, Compute
 
+log = logging.getLogger(__name__)
+
+DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
+ATTENTION_TOLERANCE = 0.03
 # Past this, a CPU pass only falls out of the cache.
 CPU_PASS_TOKENS = 16_000
 # Held by a parameter: master, gradient, two moments and the working copy.
 BYTES_PER_PARAMETER = 4 * 4 + 2
 # The CUDA context, one chunk of logits with its gradient, and fragmentation.
 GPU_RESERVE_BYTES = 3 * 2**30
+
+
+@dataclass(frozen=True)
+class Kernels:
+    """The code paths that suit a kind of device. Tests give the GPU's to the CPU and to the meta device."""
+
+    attention: Attention
+    chunk_logits: int  # alive at a time
+    muon_stack: int  # numbers orthogonalised at a time
+    half_precision_norms: bool  # the CPU's layer norm sums its weights' gradient badly in half precision
+    sparse_embeddings: bool  # a GPU would add a sparse gradient in no fixed order
+
+
+# A share of the CPU's cache at a time; or enough to keep a GPU busy.
+CPU_KERNELS = Kernels("loops", 2**22, 2**18, half_precision_norms=False, sparse_embeddings=True)
+GPU_KERNELS = Kernels("varlen", 2**28, 2**26, half_precision_norms=True, sparse_embeddings=False)
 
 
 @dataclass(frozen=True)
@@ -31,6 +54,7 @@ class Hardware:
     compile: bool = False
     rank: int = 0
     processes: int = 1
+    kernels: Kernels = CPU_KERNELS
 
     def describe(self) -> dict[str, object]:
         return {
@@ -39,6 +63,8 @@ class Hardware:
             "threads": torch.get_num_threads(),
             "precision": str(self.dtype).removeprefix("torch."),
             "pass_tokens": self.pass_tokens,
+            "compile": self.compile,
+            "attention": self.kernels.attention,
             "torch": str(torch.__version__),
         }
 
@@ -48,20 +74,21 @@ class Hardware:
 
 
 def choose_hardware(compute: Compute, device: torch.device, shape: Architecture, parameters: int) -> Hardware:
-    use_bf16 = has_bf16(device) if compute.precision == "auto" else compute.precision == "bf16"
-    dtype = torch.bfloat16 if use_bf16 else torch.float32
+    dtype = choose_dtype(compute.precision, device)
     if device.type == "cuda":
         # cuDNN would plan attention anew for every sentence length.
         torch.backends.cuda.enable_cudnn_sdp(False)
         memory = torch.cuda.get_device_properties(device).total_memory
-        fitting = tokens_that_fit(memory, shape, parameters, dtype)
-        # Compiled code needs Triton, which needs a C compiler and a recent card.
-        can_compile = bool(shutil.which("gcc")) and torch.cuda.get_device_capability(device) >= (8, 0)
+        fitting, kernels = tokens_that_fit(memory, shape, parameters, dtype), GPU_KERNELS
+        # Triton serves no older card. Whatever else it lacks shows in the first update, which then runs eagerly.
+        can_compile = torch.cuda.get_device_capability(device) >= (8, 0)
     else:
         keep_freed_memory()
         # A kernel is built for each shape of product, and an epoch meets more than the default 1,024.
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")
-        fitting, can_compile = CPU_PASS_TOKENS, False
+        fitting, kernels, can_compile = CPU_PASS_TOKENS, CPU_KERNELS, False
+    if kernels.attention == "varlen" and shape.family != "rnn":
+        kernels = checked(kernels, device, dtype, shape)
     return Hardware(
         device,
         dtype,
@@ -69,7 +96,31 @@ def choose_hardware(compute: Compute, device: torch.device, shape: Architecture,
         can_compile if compute.compile == "auto" else compute.compile,
         int(os.environ.get("RANK", 0)),
         int(os.environ.get("WORLD_SIZE", 1)),
+        kernels,
     )
+
+
+def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
+    if precision != "auto":
+        return DTYPES[precision]
+    if has_bf16(device):
+        return torch.bfloat16
+    # Tensor cores came with Volta. Before it, and on CPUs, float16 is no faster.
+    has_fp16 = device.type == "cuda" and torch.cuda.get_device_capability(device) >= (7, 0)
+    return torch.float16 if has_fp16 else torch.float32
+
+
+def checked(kernels: Kernels, device: torch.device, dtype: torch.dtype, shape: Architecture) -> Kernels:
+    """The unpadded attention kernel is private to torch, so it is used only where it agrees with the public one."""
+    try:
+        error = disagreement(kernels.attention, device, dtype, shape.heads, shape.width)
+        if error < ATTENTION_TOLERANCE:
+            return kernels
+        cause = f"it is off by {error:.1e}"
+    except (RuntimeError, TypeError) as failure:
+        cause = str(failure).partition("\n")[0]
+    log.warning("unpadded attention fails here, so training pads sentences, which is slower: %s", cause)
+    return replace(kernels, attention="padded")
 
 
 def has_bf16(device: torch.device) -> bool:

@@ -12,13 +12,15 @@ from torch import Tensor
 from interlingua.files import chunks
 
 NEWTON_SCHULZ_STEPS, COEFFICIENTS = 5, (3.4445, -4.7750, 2.0315)
-STACK_ELEMENTS = {"cpu": 2**18, "cuda": 2**26}  # a share of the CPU's cache, or enough to keep a GPU busy
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Sequence[Tensor], momentum: float, weight_decay: float, dtype: torch.dtype) -> None:
+    def __init__(
+        self, matrices: Sequence[Tensor], momentum: float, weight_decay: float, dtype: torch.dtype, stack: int
+    ) -> None:
+        """It works on about `stack` numbers at a time."""
         super().__init__(matrices, {"lr": 0.0})
-        self._momentum, self._weight_decay, self._dtype = momentum, weight_decay, dtype
+        self._momentum, self._weight_decay, self._dtype, self._stack = momentum, weight_decay, dtype, stack
 
     def _stacks(self) -> Iterator[list[Tensor]]:
         by_shape = defaultdict(list)
@@ -26,7 +28,7 @@ class Muon(torch.optim.Optimizer):
             if matrix.grad is not None:
                 by_shape[matrix.shape].append(matrix)
         for own in by_shape.values():
-            yield from chunks(own, max(1, STACK_ELEMENTS[own[0].device.type] // own[0].numel()))
+            yield from chunks(own, max(1, self._stack // own[0].numel()))
 
     def step(self) -> None:  # type: ignore[override]
         rate = self.param_groups[0]["lr"]

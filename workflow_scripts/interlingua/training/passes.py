@@ -11,15 +11,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from interlingua.model.packing import Packing, decoder_inputs
+from interlingua.model.packing import Attention, Packing, decoder_inputs
 from interlingua.symbols import NO_TAG
 from interlingua.training.batches import Batch, Side
 
 Schedule = Mapping[str, str]  # direction -> encoder-decoder code, such as "n-f"
 
 
-# Batches whose lengths are within this factor share one padded attention call.
+# Batches whose lengths are within this factor share one call, where sentences are padded.
 LENGTH_CLASS = 1.4
+# CUDA takes 65,535 sentences in one attention call, and a decoder may read two sides of a batch.
+PASS_SENTENCES = 32_000
 
 
 class Module(NamedTuple):
@@ -54,18 +56,24 @@ class Pass:
     batches: Sequence[Batch]
     encoders: list[Call]
     decoders: list[Call]
+    schedule: Schedule
+
+    @property
+    def tokens(self) -> int:
+        return sum(batch.tokens for batch in self.batches)
 
 
 def split_into_passes(batches: Sequence[Batch], max_tokens: int) -> Iterator[list[Batch]]:
     """Consecutive batches that fit together. A batch is never split."""
     current: list[Batch] = []
-    tokens = 0
+    tokens = sentences = 0
     for batch in batches:
-        if current and tokens + batch.tokens > max_tokens:
+        rows = len(next(iter(batch.sides.values())).lengths)
+        if current and (tokens + batch.tokens > max_tokens or sentences + rows > PASS_SENTENCES):
             yield current
-            current, tokens = [], 0
+            current, tokens, sentences = [], 0, 0
         current.append(batch)
-        tokens += batch.tokens
+        tokens, sentences = tokens + batch.tokens, sentences + rows
     if current:
         yield current
 
@@ -80,7 +88,6 @@ class Routing:
     starts: Mapping[str, int]
     tags_source: bool
     encodes_both: bool  # also a side from which no direction translates
-    one_off: bool  # see Packing
 
 
 def _route(batches: Sequence[Batch], routing: Routing) -> list[dict[Module, dict[Slot, int]]]:
@@ -104,7 +111,7 @@ def _route(batches: Sequence[Batch], routing: Routing) -> list[dict[Module, dict
     return [encoders, decoders]
 
 
-def lay_out(batches: Sequence[Batch], routing: Routing, device: torch.device) -> Pass:
+def lay_out(batches: Sequence[Batch], routing: Routing, device: torch.device, attention: Attention) -> Pass:
     batches = sorted(batches, key=lambda batch: batch.longest)
     classes = [int(math.log(batch.longest, LENGTH_CLASS)) for batch in batches]
     unused_line = len(routing.schedule) + 1
@@ -115,7 +122,7 @@ def lay_out(batches: Sequence[Batch], routing: Routing, device: torch.device) ->
     def pack(slots: list[Slot], sides: list[Side]) -> Packing:
         by_class = groupby(zip(slots, sides, strict=True), key=lambda entry: classes[entry[0].batch])
         return Packing(
-            [np.concatenate([side.lengths for _, side in group]) for _, group in by_class], device, routing.one_off
+            [np.concatenate([side.lengths for _, side in group]) for _, group in by_class], device, attention
         )
 
     def call(module: Module, lines: dict[Slot, int], decodes: bool) -> Call:
@@ -141,4 +148,5 @@ def lay_out(batches: Sequence[Batch], routing: Routing, device: torch.device) ->
         batches,
         [call(module, lines, decodes=False) for module, lines in encoders.items()],
         [call(module, lines, decodes=True) for module, lines in decoders.items()],
+        routing.schedule,
     )
