@@ -99,6 +99,7 @@ training:
   fine_tune: false # true trains base_model's weights too, in a copy
   freeze: none # adaptive, or a code (n-n, n-f, f-n) for each of `directions`
   average: 1 # the model is the mean of so many best checkpoints
+  running_average: 0 # 0.1 validates and publishes a mean of the weights over about the last tenth of the updates
   optimizer: adam # muon uses Muon for the layers' matrices, with the first beta as its momentum
   decay_until: 0 # an update at which the rate has fallen linearly to zero; 0 keeps the inverse square root.
   # stopping.max_updates must not exceed it
@@ -136,7 +137,7 @@ on_code_change: ask
 compute:
   training_threads: 8
   cpu_processes: 1 # data-parallel processes of a training without GPUs
-  precision: auto # bf16 where the hardware has it, otherwise fp32
+  precision: auto # bf16 where the hardware has it, fp16 on other GPUs with tensor cores, otherwise fp32
   pass_tokens: null # tokens in one forward pass; null fits them to the GPU's memory
   compile: auto # torch.compile: on GPUs only
   save_every_minutes: 15 # the most that a killed job can lose

@@ -10,7 +10,7 @@ from typing import Any
 import psutil
 import torch
 
-from benchmarks import gpu_check
+from benchmarks import thesis_update
 from benchmarks.common import Result, cost
 from interlingua.model.system import System
 from interlingua.training.batches import update_batches
@@ -41,14 +41,18 @@ def thesis_model(threads: int) -> Iterator[Result]:
 
 def _full_pass() -> None:
     """A short update makes Adam's moments; then one pair fills a pass, which is the worst case."""
-    system = System(gpu_check.shape_of(512, 6, 0.3), dict.fromkeys(gpu_check.LANGUAGES, 32_000))
+    system = System(thesis_update.shape_of(512, 6, 0.3), dict.fromkeys(thesis_update.LANGUAGES, 32_000))
     tokens = tokens_that_fit(CARD_GB * 2**30, system.shape, sum(p.numel() for p in system.parameters()), torch.bfloat16)
     trainer = Trainer(
-        system, gpu_check.RECIPE, list(gpu_check.SCHEDULE), Hardware(torch.device("cpu"), torch.bfloat16, tokens), 1
+        system,
+        thesis_update.RECIPE,
+        list(thesis_update.SCHEDULE),
+        Hardware(torch.device("cpu"), torch.bfloat16, tokens),
+        1,
     )
     for update in (1, 2):
-        batches = update_batches(gpu_check.bitexts(32_000, 2000)[:1], update, 16 if update > 1 else 1)
-        trainer.update(trainer.prepare(batches, gpu_check.SCHEDULE)[:1], update)
+        batches = update_batches(thesis_update.bitexts(32_000, 2000)[:1], update, 16 if update > 1 else 1)
+        trainer.update(trainer.prepare(batches, thesis_update.SCHEDULE)[:1], update)
 
 
 if __name__ == "__main__":

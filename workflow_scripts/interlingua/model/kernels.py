@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 
 def projected_relu(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
@@ -43,7 +42,7 @@ def dropout(x: Tensor, rate: float, residual: Tensor | None = None) -> Tensor:
         keep, scale = _keep_mask(x, rate), 1 / (1 - rate)
         return (x * keep).mul_(scale) if residual is None else torch.addcmul(residual, x, keep, value=scale)
     if rate:
-        x = functional.dropout(x, rate)
+        x = torch.native_dropout(x, rate, True)[0]
     return x if residual is None else residual + x
 
 

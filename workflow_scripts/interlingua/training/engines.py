@@ -42,7 +42,7 @@ ENGINES = {
             **_keys("compute", "training_threads pass_tokens compile save_every_minutes snapshots fairseq_python"),
             "training.sampling": ("equal", "auto"),
             "training.pairs_per_update": ("all", "auto"),
-            "compute.precision": ("auto", "fp32"),
+            "compute.precision": ("auto", "fp16", "fp32"),
         },
     ),
 }

@@ -44,7 +44,7 @@ def task_options(task: Task, folder: Path) -> list[str]:
     return [str(folder), f"--user-dir={PLUGIN}", "--task=interlingua", f"--lang-pairs={','.join(task.directions)}"]
 
 
-def training_options(task: Task, folder: Path, gpus: int = 0) -> list[str]:
+def training_options(task: Task, folder: Path, gpus: int = 0, fp16: bool = False) -> list[str]:
     shape, recipe, processes = task.variant.model, task.variant.training, max(1, gpus)
     options = {
         "arrays": task.layout.array("any", "ids").parent,
@@ -83,6 +83,8 @@ def training_options(task: Task, folder: Path, gpus: int = 0) -> list[str]:
         options |= {f"{stack}-{key}": value for key, value in sizes.items()}
         flags.append(f"{stack}-normalize-before")
     flags += ["share-decoder-input-output-embed"] * shape.tie_output + ["cpu"] * (not gpus)
+    # Its own --fp16 saves half-precision weights, so every restart would round them.
+    flags += ["amp", "autocast"] * fp16
     return [
         *task_options(task, folder),
         *(f"--{key}={value}" for key, value in options.items()),

@@ -16,6 +16,7 @@ from interlingua.job import Job
 from interlingua.training import fairseq_bridge
 from interlingua.training.allocation import Allocation
 from interlingua.training.building import build_trainer
+from interlingua.training.hardware import choose_dtype
 from interlingua.training.sampling import batches_per_update, shares
 from interlingua.training.state import State
 from interlingua.training.task import Task
@@ -32,6 +33,9 @@ class FairseqEngine(ValidatedEngine):
         self._gpus = job.gpus or int(device != "cpu")
         if self.recipe.batches_per_pair % max(1, self._gpus):
             raise UserError(f"engine fairseq: training.batches_per_pair must be a multiple of the {self._gpus} GPUs")
+        # fairseq has no bfloat16 on GPUs, so cards that have it get float16 too.
+        dtype = choose_dtype(job.compute.precision, torch.device(device))
+        self._fp16 = dtype == torch.float16 or (self._gpus > 0 and dtype != torch.float32)
         bitexts, recipe = task.bitexts(), self.recipe
         if len(set(shares(bitexts, recipe.sampling))) > 1:
             raise UserError(
@@ -46,7 +50,8 @@ class FairseqEngine(ValidatedEngine):
 
     def hardware(self) -> dict[str, object]:
         processes, threads = max(1, self._gpus), self.job.threads
-        return dict(device=self.device, processes=processes, threads=threads, precision="float32", torch="fairseq's")
+        precision = "float16" if self._fp16 else "float32"
+        return dict(device=self.device, processes=processes, threads=threads, precision=precision, torch="fairseq's")
 
     def advance(self, allocation: Allocation, slowest: float) -> bool:
         job, update, every = self.job, self.progress.update, self.recipe.validate_every
@@ -56,7 +61,7 @@ class FairseqEngine(ValidatedEngine):
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=self.state.folder) as folder:
             command = [
                 *(job.compute.fairseq_python, "-m", "fairseq_cli.train"),
-                *fairseq_bridge.training_options(self.task, Path(folder), self._gpus),
+                *fairseq_bridge.training_options(self.task, Path(folder), self._gpus, self._fp16),
                 f"--save-dir={folder}",
                 f"--restore-file={self._checkpoint}",
                 f"--max-update={min(self.rule.max_updates, (update // every + 1) * every)}",
@@ -80,8 +85,8 @@ class FairseqEngine(ValidatedEngine):
         torch.cuda.empty_cache()
 
     def save(self) -> None:
-        self.state.save({}, self.progress)
-        self.drop_checkpoints()
+        self.save_state({})
+        self.writer.wait()
         for path in self._checkpoint.parent.glob("*.pt"):
             if path != self._checkpoint:
                 path.unlink()

@@ -8,6 +8,7 @@ from interlingua import provenance
 from interlingua.config import Compute
 from interlingua.training.allocation import Allocation
 from interlingua.training.state import State
+from interlingua.training.writer import Writer
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +20,7 @@ class Engine(ABC):
 
     def __init__(self, state: State) -> None:
         self.state, self.progress = state, state.progress()
+        self.writer = Writer()
 
     @abstractmethod
     def hardware(self) -> dict[str, object]: ...
@@ -37,11 +39,19 @@ class Engine(ABC):
     def is_finished(self) -> bool: ...
 
     @abstractmethod
-    def save(self) -> None: ...
+    def save(self) -> None:
+        """It may leave the writing to `writer`."""
 
 
 def run_loop(engine: Engine, compute: Compute, allocation: Allocation) -> bool:
     """True when the training is finished; False when it saved because the job's time is up."""
+    try:
+        return _run(engine, compute, allocation)
+    finally:
+        engine.writer.wait()
+
+
+def _run(engine: Engine, compute: Compute, allocation: Allocation) -> bool:
     progress, hardware = engine.progress, engine.hardware()
     if progress.update:
         log.info("resuming after update %s", progress.update)
@@ -53,9 +63,12 @@ def run_loop(engine: Engine, compute: Compute, allocation: Allocation) -> bool:
     while True:
         began = time.monotonic()
         progress.jobs[-1]["seconds"] = round(began - started, 2)
-        if validating := engine.validation_is_due():
-            engine.validate()
+        engine.writer.check()
+        validating = engine.validation_is_due()
         if validating or (unsaved and (out_of_time or began - saved >= interval)):
+            engine.writer.wait()  # or a slow disk would let copies of the state pile up
+            if validating:
+                engine.validate()
             engine.save()
             allocation.refresh()
             saved = time.monotonic()

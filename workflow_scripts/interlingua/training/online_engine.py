@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from itertools import pairwise
 from typing import Any
 
@@ -99,7 +100,7 @@ class OnlineEngine(Engine):
         return bool(self._position["epoch"] > self._epochs)
 
     def save(self) -> None:
-        self.state.save(self.trainer.weights.state(), self.progress)
+        self.writer.start(self.state.save, self.trainer.weights.state(), deepcopy(self.progress))
 
     def _learn(self, pairs: list[list[list[int]]], everything: bool) -> list[list[list[int]]]:
         """An update for each full batch. Returns the pairs that are left."""

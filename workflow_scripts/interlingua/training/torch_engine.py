@@ -62,5 +62,4 @@ class TorchEngine(ValidatedEngine):
 
     def save(self) -> None:
         if self._leader:
-            self.state.save(self.trainer.weights.state(), self.progress)
-            self.drop_checkpoints()
+            self.save_state(self.trainer.weights.state())

@@ -1,6 +1,10 @@
 """What the torch and fairseq engines share: validation, the stopping rule and the choice of checkpoints."""
 
 import math
+from collections.abc import Mapping
+from copy import deepcopy
+
+import numpy as np
 
 from interlingua.errors import UserError
 from interlingua.job import Job
@@ -45,11 +49,14 @@ class ValidatedEngine(Engine):
         if trainer.hardware.rank:
             return
         if update in stopping.worth_keeping(progress.history, self.recipe, self.rule):
-            self.state.save_checkpoint(update, trainer.weights.arrays())
+            self.writer.start(self.state.save_checkpoint, update, trainer.weights.arrays())
         if self.job.compute.snapshots and stopping.is_snapshot(update, self.recipe):
-            halved = {name: weight.astype("float16") for name, weight in trainer.weights.arrays().items()}
-            with saving(self.state.snapshot(update)):
-                task.write_snapshot(self.state.snapshot(update), halved, update)
+            self.writer.start(self._write_snapshot, update, trainer.weights.arrays())
+
+    def _write_snapshot(self, update: int, weights: Mapping[str, np.ndarray]) -> None:
+        halved = {name: weight.astype("float16") for name, weight in weights.items()}
+        with saving(self.state.snapshot(update)):
+            self.task.write_snapshot(self.state.snapshot(update), halved, update)
 
     def _refuse_divergence(self, trainer: Trainer, loss: float) -> None:
         """Overfitting raises the validation loss too, so a training has diverged only if its own data says so."""
@@ -76,6 +83,8 @@ class ValidatedEngine(Engine):
             "training.clip_norm" + "; or, to take the best model so far, lower stopping.max_updates" * (best < guessing)
         )
 
-    def drop_checkpoints(self) -> None:
-        """Only after a save, so that the saved state never names a checkpoint that is not on disk."""
-        self.state.keep_checkpoints(stopping.worth_keeping(self.progress.history, self.recipe, self.rule))
+    def save_state(self, tensors: Mapping[str, np.ndarray]) -> None:
+        """Checkpoints go only after it, so that the saved state never names one that is not on disk."""
+        kept = stopping.worth_keeping(self.progress.history, self.recipe, self.rule)
+        self.writer.start(self.state.save, tensors, deepcopy(self.progress))
+        self.writer.start(self.state.keep_checkpoints, kept)
