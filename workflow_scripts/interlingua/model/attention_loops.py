@@ -14,31 +14,52 @@ import torch
 from numba import njit, prange
 from torch import Tensor
 
-from interlingua.model.lanes import LANES, exp2, load, spread, store
+from interlingua.model.lanes import LANES, exp2, load, prefetch, spread, store, transpose_square
 
 Matrix = tuple[Any, int, int]
 # Numba's reference counts would cost more than the arithmetic. These functions allocate nothing.
-_inner = njit(_nrt=False, error_model="numpy")
+_inner = njit(_nrt=False, error_model="numpy", forceinline=True)
 
 
 @_inner
 def _product(out: Matrix, a: Any, a_steps: tuple[int, int], b: Matrix, rows: int, inner: int, columns: int) -> None:
-    """out = a @ b, four rows at a time. `a_steps` are the distances between a's rows and between its columns."""
-    (written, out_start, out_step), (read, b_start, b_step), (row_step, column_step) = out, b, a_steps
-    for r0 in range(0, rows, 4):
-        r1, r2, r3 = min(r0 + 1, rows - 1), min(r0 + 2, rows - 1), min(r0 + 3, rows - 1)
-        for column in range(0, columns, LANES):
-            s0 = s1 = s2 = s3 = spread(0.0)
+    """out = a @ b, in tiles of four rows. `a_steps` are the distances between a's rows and between its columns."""
+    (read, b_start, b_step), (row_step, column_step), zero = b, a_steps, spread(0.0)
+    for row in range(0, rows, 4):
+        four = row, min(row + 1, rows - 1), min(row + 2, rows - 1), min(row + 3, rows - 1)
+        for column in range(0, columns, 2 * LANES):
+            left = right = zero, zero, zero, zero
+            wide = column + LANES < columns  # eight sums hide the wait for each one's last addition
             for k in range(inner):
-                numbers, at = load(read, b_start + k * b_step + column), k * column_step
-                s0 = s0 + numbers * spread(a[np.uintp(at + r0 * row_step)])
-                s1 = s1 + numbers * spread(a[np.uintp(at + r1 * row_step)])
-                s2 = s2 + numbers * spread(a[np.uintp(at + r2 * row_step)])
-                s3 = s3 + numbers * spread(a[np.uintp(at + r3 * row_step)])
-            store(written, out_start + r0 * out_step + column, s0)
-            store(written, out_start + r1 * out_step + column, s1)
-            store(written, out_start + r2 * out_step + column, s2)
-            store(written, out_start + r3 * out_step + column, s3)
+                factors = _four(a, k * column_step, four, row_step)
+                left = _added(left, factors, load(read, b_start + k * b_step + column))
+                if wide:
+                    right = _added(right, factors, load(read, b_start + k * b_step + column + LANES))
+            _store_four(out, four, column, left)
+            if wide:
+                _store_four(out, four, column + LANES, right)
+
+
+@_inner
+def _four(a: Any, start: int, rows: Any, step: int) -> Any:
+    """Unsigned indices spare numba's test for negative ones."""
+    return (
+        spread(a[np.uintp(start + rows[0] * step)]),
+        spread(a[np.uintp(start + rows[1] * step)]),
+        spread(a[np.uintp(start + rows[2] * step)]),
+        spread(a[np.uintp(start + rows[3] * step)]),
+    )
+
+
+@_inner
+def _added(sums: Any, factors: Any, b: Any) -> Any:
+    return sums[0] + factors[0] * b, sums[1] + factors[1] * b, sums[2] + factors[2] * b, sums[3] + factors[3] * b
+
+
+@_inner
+def _store_four(out: Matrix, rows: Any, column: int, sums: Any) -> None:
+    for n in range(4):
+        store(out[0], out[1] + rows[n] * out[2] + column, sums[n])
 
 
 @_inner
@@ -47,10 +68,11 @@ def _head(matrix: Matrix, row: int, column: int) -> Matrix:
 
 
 @_inner
-def _copy(out: Any, matrix: Matrix, rows: int, depth: int) -> None:
+def _fetch(matrix: Matrix, rows: int, depth: int) -> None:
+    """The processor does not foresee that the next sentence is read head by head."""
     for row in range(rows):
-        for column in range(0, depth, LANES):
-            store(out, row * depth + column, load(matrix[0], matrix[1] + row * matrix[2] + column))
+        for column in range(0, depth, 2 * LANES):
+            prefetch(matrix[0], _head(matrix, row, column)[1])
 
 
 @_inner
@@ -59,13 +81,14 @@ def _match(
 ) -> None:
     """out = keyed @ queried.T"""
     keys, queries, step, depth = sizes
-    _copy(copied, queried, queries, depth)
-    for column in range(depth):
-        store(turned, (column + 1) * step - LANES, spread(0.0))
-    for query in range(queries):
-        for column in range(depth):
-            turned[np.uintp(column * step + query)] = copied[np.uintp(query * depth + column)]
-    _copy(copied, keyed, keys, depth)
+    for first in range(0, step, LANES):
+        for column in range(0, depth, LANES):
+            for n in range(LANES):
+                store(copied, n * LANES, load(queried[0], _head(queried, min(first + n, queries - 1), column)[1]))
+            transpose_square(turned, column * step + first, step, copied)
+    for key in range(keys):
+        for column in range(0, depth, LANES):
+            store(copied, key * depth + column, load(keyed[0], _head(keyed, key, column)[1]))
     _product((out, 0, step), copied, (depth, 1), (turned, 0, step), keys, depth, step)
 
 
@@ -109,6 +132,9 @@ def _sentences(matrices: Any, offsets: Any, first: int, stride: int, settings: A
         for column in range(0, heads * depth, depth):
             q, k, v = _head(query, row, column), _head(key, key_row, column), _head(value, key_row, column)
             o = _head(out, row, column)
+            for n in range(7 if backward else 4):
+                first_row, count = (key_row, keys) if n in (1, 2, 5, 6) else (row, queries)
+                _fetch(_head(matrices[n], first_row + count, column), count, depth)
             _match(weights, k, q, sizes, copied, turned)
             _softmax(weights, keys, step, scale, causal)
             if not backward:

@@ -73,6 +73,42 @@ def store(_: Any, array: Any, start: Any, numbers: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, start: Any) -> Any:
+    """Ask for a line of memory that will be needed soon. It may lie past the array's end."""
+
+    def build(context: Any, builder: Any, __: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, array, values), ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
+        to_read, into_second_level, data = _at(0), _at(2), _at(1)
+        builder.call(
+            get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"),
+            [address, to_read, into_second_level, data],
+        )
+
+    return types.void(array, types.intp), build
+
+
+@intrinsic
+def transpose_square(_: Any, out: Any, start: Any, step: Any, array: Any) -> Any:
+    """The first 16 rows of 16 numbers in `array` become columns of `out`, whose rows are `step` apart."""
+
+    def build(context: Any, builder: Any, __: Any, values: Any) -> None:
+        half, index = LANES // 2, values[1].type
+        rows = [
+            builder.load(_address(context, builder, array, [values[3], index(n * LANES)]), align=4)
+            for n in range(LANES)
+        ]
+        zips = [_WORDS([first + n // 2 + n % 2 * LANES for n in range(LANES)]) for first in (0, half)]
+        for _ in range(4):  # perfect shuffles
+            rows = [builder.shuffle_vector(rows[n], rows[n + half], order) for n in range(half) for order in zips]
+        for n, row in enumerate(rows):
+            at = builder.add(values[1], builder.mul(values[2], index(n)))
+            builder.store(row, _address(context, builder, out, [values[0], at]), align=4)
+
+    return types.void(out, types.intp, types.intp, array), build
+
+
+@intrinsic
 def _whole_power_of_two(_: Any, exponent: Any) -> Any:
     """2 ** floor(exponent), and what is left of the exponent."""
 

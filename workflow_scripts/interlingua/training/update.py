@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+import textwrap
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -105,7 +106,7 @@ class Trainer:
             self.hardware = replace(self.hardware, pass_tokens=one.tokens * 2 // 3)
             log.warning("out of GPU memory; update %s starts again in passes of %s tokens", update, one.tokens * 2 // 3)
         elif self.hardware.compile:  # a fault that is not the compiler's will come again
-            cause = str(error).strip().partition("\n")[0]
+            cause = textwrap.shorten(str(error), 300)
             log.warning("compiling failed, so training goes on in eager mode, which is slower: %s", cause)
             self._use(replace(self.hardware, compile=False))
         else:
