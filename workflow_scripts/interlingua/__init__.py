@@ -8,12 +8,15 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from interlingua.api import Model
+    from interlingua.inference import Precision
 
 __version__ = "0.1.0"
 
 
-def load(folder: str | Path, *, device: str = "cpu", threads: int | None = None) -> Model:
-    """Open a model folder. `device` is where encoders run; beam search runs on the CPU."""
+def load(
+    folder: str | Path, *, device: str = "cpu", threads: int | None = None, precision: Precision = "float32"
+) -> Model:
+    """Open a model folder. `device` is where it runs; `precision` is that of translating alone."""
     from interlingua.api import Model
 
-    return Model(folder, device=device, threads=threads)
+    return Model(folder, device=device, threads=threads, precision=precision)

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, get_args
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from interlingua.corpus.bucc import MAX_LINES
 from interlingua.corpus.lexicon import read_lexicon
 from interlingua.errors import UserError
 from interlingua.files import chunks, remove
+from interlingua.inference import Precision
 from interlingua.inference.sentences import split_long
 from interlingua.job import Job
 from interlingua.model.folder import ModelFolder
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from interlingua.inference.beam import TorchTranslator
     from interlingua.inference.encode import Encoder, Encoding
     from interlingua.inference.translate import Translator
+    from interlingua.model.system import Language
 
 T = TypeVar("T")
 
@@ -44,12 +45,19 @@ TRANSLATORS_KEPT = 4  # each holds a copy of its weights, and 50 languages have 
 
 
 class Model:
-    def __init__(self, folder: str | Path, *, device: str = "cpu", threads: int | None = None) -> None:
+    def __init__(
+        self, folder: str | Path, *, device: str = "cpu", threads: int | None = None, precision: Precision = "float32"
+    ) -> None:
+        if precision not in get_args(Precision):
+            raise UserError(f"the precision must be one of {', '.join(get_args(Precision))}, not '{precision}'")
+        if precision == "int8" and device != "cpu":
+            raise UserError(f"int8 runs only on the CPU; on '{device}' use float32, bfloat16 or float16")
         self.folder = ModelFolder(Path(folder))
         self.folder.verify()
-        self._device, self._threads = device, threads
+        self._device, self._threads, self._precision = device, threads, precision
         self._pipelines = cache(lambda lang: open_pipeline(self.folder.path, lang))
         self._encoders = cache(self._load_encoder)
+        self._decoding_languages = cache(self._load_decoding_language)
         self._translators = lru_cache(TRANSLATORS_KEPT)(self._load_translator)
         self._expanders = cache(self._load_expander)
         self._lexicons = cache(read_lexicon)
@@ -215,7 +223,7 @@ class Model:
         training = self.online_training(documents, langs, validate(OnlineRecipe, recipe), job)
         ModelFolder(training.run(states, self._device)).copy_to(output)
         remove(states)
-        return Model(output, device=self._device, threads=self._threads)
+        return Model(output, device=self._device, threads=self._threads, precision=self._precision)
 
     def online_training(
         self,
@@ -298,8 +306,9 @@ class Model:
     def _set_up_torch(self) -> None:
         import torch
 
-        if self._device != "cpu" and not (self._device.startswith("cuda") and torch.cuda.is_available()):
-            raise UserError(f"torch {torch.__version__} cannot use the device '{self._device}' here; try cpu")
+        from interlingua.inference.devices import check_device
+
+        check_device(self._device)
         if self._threads:
             torch.set_num_threads(self._threads)
 
@@ -316,15 +325,33 @@ class Model:
         reranker = read_reranker(Path(path), self.folder) if path else None
         return Expander(reranker.space if reranker else self.word_space(), reranker)
 
-    def _load_translator(self, source: str, target: str) -> Translator | TorchTranslator:
-        from interlingua.inference.export import InexpressibleError
-        from interlingua.inference.translate import Translator
+    def _load_decoding_language(self, lang: str) -> Language:
+        """In 16 bits it is a copy, since the encoders' vectors stay in float32."""
+        if self._precision == "float32":
+            return self._encoders(lang).language
+        import torch
 
-        with suppress(InexpressibleError):
-            return Translator(self.folder, source, target, self._threads or min(8, os.cpu_count() or 1))
+        from interlingua.inference.encode import load_system
+
+        self._set_up_torch()
+        return load_system(self.folder, [lang], self._device, getattr(torch, self._precision)).language(lang)
+
+    def _load_translator(self, source: str, target: str) -> Translator | TorchTranslator:
+        """CTranslate2's wheels need CUDA 12's cuBLAS, which torch's CUDA 13 builds lack; so a GPU gets torch's search."""
+        if self._device == "cpu" and self._precision in ("float32", "int8"):
+            from interlingua.inference.export import InexpressibleError
+            from interlingua.inference.translate import Translator
+
+            threads = self._threads or min(8, os.cpu_count() or 1)
+            try:
+                return Translator(self.folder, source, target, threads, self._precision)
+            except InexpressibleError as error:
+                if self._precision == "int8":
+                    problem = f"int8 needs CTranslate2, which has no place for {error}"
+                    raise UserError(f"{self.folder.path}: {problem}; use float32") from None
         from interlingua.inference.beam import TorchTranslator
 
-        reader, writer = (self._encoders(lang).language for lang in (source, target))
+        reader, writer = map(self._decoding_languages, (source, target))
         return TorchTranslator(reader, writer, self.folder.starts[target])
 
 

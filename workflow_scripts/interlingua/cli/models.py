@@ -8,6 +8,7 @@ import typer
 from interlingua import load
 from interlingua.cli.streams import Device, Folder, Input, Language, Threads, blocks, print_lines
 from interlingua.files import atomic, read_lines
+from interlingua.inference import Precision
 
 app = typer.Typer()
 
@@ -21,9 +22,11 @@ def translate(
     beam: Annotated[int, typer.Option(min=1)] = 5,
     via: Annotated[str | None, typer.Option(help="A pivot language to translate through.")] = None,
     threads: Threads = None,
+    device: Device = "cpu",
+    precision: Annotated[Precision, typer.Option(help="int8 is for the CPU; 16 bits are for a GPU.")] = "float32",
 ) -> None:
     """Translate: one line out for each line in."""
-    loaded = load(model, threads=threads)
+    loaded = load(model, device=device, threads=threads, precision=precision)
     for lines in blocks(read_lines, file):
         print_lines(loaded.translate(lines, source, target, beam=beam, via=via))
 

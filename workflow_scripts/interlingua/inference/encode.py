@@ -28,7 +28,9 @@ class Encoding:
     tags: np.ndarray | None  # [words], if the model has a head
 
 
-def load_system(folder: ModelFolder, languages: Sequence[str], device: str) -> System:
+def load_system(
+    folder: ModelFolder, languages: Sequence[str], device: str, dtype: torch.dtype = torch.float32
+) -> System:
     """Frozen, and with only these languages' modules."""
     with torch.random.fork_rng(devices=[]):  # building draws numbers, which the caller must not feel
         system = System(folder.shape, {lang: folder.vocabularies[lang] for lang in languages})
@@ -41,7 +43,10 @@ def load_system(folder: ModelFolder, languages: Sequence[str], device: str) -> S
         raise UserError(f"{folder.path}: its weights do not fit the model that model.json describes ({min(unlike)})")
     for name, parameter in parameters.items():
         parameter.copy_(torch.from_numpy(stored[name]))
-    return system.to(device).eval()
+    try:
+        return system.to(device, dtype).eval()
+    except torch.OutOfMemoryError:
+        raise UserError(f"{device} has no memory left for {folder.path}; use a free GPU or the CPU") from None
 
 
 class Encoder:

@@ -62,7 +62,7 @@ def export(folder: ModelFolder, source: str, target: str, positions: int, output
     spec.decoder.embeddings.weight = written = weights.pop("embedding.weight")
     spec.decoder.projection.weight = written if shape.tie_output else weights.pop("output.weight")
     if weights:
-        raise InexpressibleError(min(weights))
+        raise InexpressibleError("adapters" if shape.adapters else min(weights))
 
     spec.register_source_vocabulary(list(map(str, range(folder.vocabularies[source]))))
     spec.register_target_vocabulary(list(map(str, range(folder.vocabularies[target]))))

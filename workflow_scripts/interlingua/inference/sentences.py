@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from interlingua.files import chunks
+from interlingua.inference.length_cap import length_cap
 from interlingua.symbols import EOS
 from interlingua.text.reversible import JOINER
 from interlingua.text.subwords import Subwords
@@ -12,11 +13,6 @@ from interlingua.text.subwords import Subwords
 MAX_PART_TOKENS = 256
 SENTENCE_ENDS = frozenset(joiner + stop for stop in ".!?;" for joiner in ("", JOINER))
 BATCH_SENTENCES, BATCH_HYPOTHESES = 32, 640
-
-
-def length_cap(source_tokens: int) -> int:
-    """Depends on the sentence alone. Rounded up, since a batch must share one cap."""
-    return 2 * (source_tokens + -source_tokens % 8) + 10
 
 
 def search_batches(sentences: Sequence[list[int]], beam: int) -> Iterator[tuple[list[int], int]]:

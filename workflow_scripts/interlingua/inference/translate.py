@@ -1,4 +1,4 @@
-"""Beam search with CTranslate2, in float32 on the CPU."""
+"""Beam search with CTranslate2, on the CPU."""
 
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -7,16 +7,18 @@ from pathlib import Path
 import ctranslate2
 
 from interlingua.inference.export import export
-from interlingua.inference.sentences import MAX_PART_TOKENS, length_cap, search_batches
+from interlingua.inference.length_cap import length_cap
+from interlingua.inference.sentences import MAX_PART_TOKENS, search_batches
 from interlingua.model.folder import ModelFolder
 
 
 class Translator:
-    def __init__(self, folder: ModelFolder, source: str, target: str, threads: int) -> None:
+    def __init__(self, folder: ModelFolder, source: str, target: str, threads: int, precision: str = "float32") -> None:
+        """`precision` is float32 or int8. The weights are quantised as they are loaded."""
         with tempfile.TemporaryDirectory() as exported:
             export(folder, source, target, length_cap(MAX_PART_TOKENS) + 1, Path(exported))
             self._engine = ctranslate2.Translator(
-                exported, compute_type="float32", inter_threads=threads, intra_threads=1
+                exported, compute_type=precision, inter_threads=threads, intra_threads=1
             )
 
     def search(self, sentences: Sequence[list[int]], beam: int, length_penalty: float) -> list[list[int]]:
