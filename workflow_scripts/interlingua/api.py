@@ -337,7 +337,7 @@ class Model:
         return load_system(self.folder, [lang], self._device, getattr(torch, self._precision)).language(lang)
 
     def _load_translator(self, source: str, target: str) -> Translator | TorchTranslator:
-        """CTranslate2's wheels need CUDA 12's cuBLAS, which torch's CUDA 13 builds lack; so a GPU gets torch's search."""
+        """A GPU gets the search in torch: CTranslate2 needs CUDA 12's cuBLAS, which torch for CUDA 13 lacks."""
         if self._device == "cpu" and self._precision in ("float32", "int8"):
             from interlingua.inference.export import InexpressibleError
             from interlingua.inference.translate import Translator

@@ -55,7 +55,8 @@ class BackTranslate(Step):
     def run(self, layout: Layout, job: Job) -> None:
         from interlingua.api import LINES_AT_A_TIME, Model
 
-        model, (source, target) = Model(self.folder(layout), threads=job.threads), self.direction.languages
+        model = Model(self.folder(layout), device=job.device() if job.gpus else "cpu", threads=job.threads)
+        source, target = self.direction.languages
         lines = _monolingual_lines(layout, target, self.texts, self.shard, self.shards)
         blocks = (model.translate(own, target, source, beam=self.beam) for own in chunks(lines, LINES_AT_A_TIME))
         write_lines(self.outputs(layout)[0], (line for block in blocks for line in block))

@@ -60,6 +60,8 @@ class TorchTranslator:
                     ) from None
                 log.warning("out of GPU memory with %d sentences at once; going on with half", len(batch))
                 self._pace = self._pace._replace(positions=len(batch) // 2 * each)
+        if not all(found.values()):  # a translation has at least one subword, unless no hypothesis had a score
+            raise UserError("the model's scores are not finite; if the precision is float16, use bfloat16 or float32")
         return [found[index] for index in range(len(sentences))]
 
     @torch.no_grad()
