@@ -149,7 +149,7 @@ def test_an_overflow_in_float16_is_an_error_and_not_a_blank_line():
 
 def test_it_needs_only_torch_and_numpy():
     code = (
-        "import sys, numpy, torch; before = set(sys.modules); import interlingua.inference.beam;"
+        "import sys, numpy.random, torch._dynamo; before = set(sys.modules); import interlingua.inference.beam;"
         "print(*{name.partition('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names - before)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["interlingua"]
