@@ -1,5 +1,7 @@
 """Translating on a chosen device and in a chosen precision: through the API, the command and the workflow."""
 
+import os
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ from sacrebleu import corpus_bleu
 from interlingua import load
 from interlingua.errors import UserError
 from interlingua.files import read_lines
+from interlingua.inference import translate
 from interlingua.inference.beam import TorchTranslator
 from interlingua.inference.devices import check_device
 from interlingua.job import Job
@@ -106,3 +109,16 @@ def test_a_cuda_build_says_what_is_wrong_with_the_card(monkeypatch, cards, devic
     monkeypatch.setattr(torch, "ones", too_old)
     with pytest.raises(UserError, match=message):
         check_device(device)
+
+
+@pytest.mark.parametrize(
+    ("flags", "given", "used"),
+    [("avx2 avx512f avx512_vnni", None, "AVX512"), ("avx2", None, None), ("avx512_vnni", "AVX2", "AVX2")],
+)
+def test_avx512_is_asked_for_where_it_exists_and_not_passed_on(monkeypatch, tmp_path, flags, given, used):
+    monkeypatch.setattr(translate, "CPU_INFO", tmp_path / "cpuinfo")
+    translate.CPU_INFO.write_text(f"flags\t: fpu {flags}\n")
+    monkeypatch.setattr(os, "environ", {translate.INSTRUCTIONS: given} if given else {})
+    with translate.widest_instructions():
+        assert os.environ.get(translate.INSTRUCTIONS) == used
+    assert os.environ.get(translate.INSTRUCTIONS) == given

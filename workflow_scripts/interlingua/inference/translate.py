@@ -1,7 +1,9 @@
 """Beam search with CTranslate2, on the CPU."""
 
+import os
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import ctranslate2
@@ -10,16 +12,38 @@ from interlingua.inference.export import export
 from interlingua.inference.length_cap import length_cap
 from interlingua.inference.sentences import MAX_PART_TOKENS, search_batches
 from interlingua.model.folder import ModelFolder
+from interlingua.symbols import EOS
+
+CPU_INFO = Path("/proc/cpuinfo")
+INSTRUCTIONS = "CT2_FORCE_CPU_ISA"
+
+
+@contextmanager
+def widest_instructions() -> Iterator[None]:
+    """CTranslate2 uses AVX-512 in its own kernels only if told to, and reads that once, in its first search.
+
+    It speeds up int8. It is set for float32 too, or results would depend on which of them a process used first.
+    It is unset afterwards, since a process that this one starts may run on another machine.
+    """
+    if INSTRUCTIONS in os.environ or not (CPU_INFO.exists() and "avx512_vnni" in CPU_INFO.read_text()):
+        yield
+        return
+    os.environ[INSTRUCTIONS] = "AVX512"
+    try:
+        yield
+    finally:
+        os.environ.pop(INSTRUCTIONS, None)
 
 
 class Translator:
     def __init__(self, folder: ModelFolder, source: str, target: str, threads: int, precision: str = "float32") -> None:
         """`precision` is float32 or int8. The weights are quantised as they are loaded."""
-        with tempfile.TemporaryDirectory() as exported:
+        with tempfile.TemporaryDirectory() as exported, widest_instructions():
             export(folder, source, target, length_cap(MAX_PART_TOKENS) + 1, Path(exported))
             self._engine = ctranslate2.Translator(
                 exported, compute_type=precision, inter_threads=threads, intra_threads=1
             )
+            self._engine.translate_batch([_named([EOS])], beam_size=1, max_decoding_length=1)
 
     def search(self, sentences: Sequence[list[int]], beam: int, length_penalty: float) -> list[list[int]]:
         """The best translation of each id sequence, in order.
