@@ -1,6 +1,8 @@
 """Translating on a chosen device and in a chosen precision: through the API, the command and the workflow."""
 
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -122,3 +124,18 @@ def test_avx512_is_asked_for_where_it_exists_and_not_passed_on(monkeypatch, tmp_
     with translate.widest_instructions():
         assert os.environ.get(translate.INSTRUCTIONS) == used
     assert os.environ.get(translate.INSTRUCTIONS) == given
+
+
+def test_int8_gives_the_same_scores_after_float32_as_before_it(model_folder):
+    code = (
+        "import sys, interlingua as i\n"
+        "for precision in sys.argv[2:]:\n"
+        "    model = i.load(sys.argv[1], threads=1, precision=precision)\n"
+        "    found = model._translators('en', 'de')._likeliest(model.ids(['The cook calls the nurse.'], 'en'), 5)\n"
+        "    print(precision, found[0].scores)"
+    )
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", code, model_folder, *order]).splitlines()
+        for order in (("int8", "float32"), ("float32", "int8"))
+    )
+    assert first == second[::-1]

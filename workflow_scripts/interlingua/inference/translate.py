@@ -12,7 +12,7 @@ from interlingua.inference.export import export
 from interlingua.inference.length_cap import length_cap
 from interlingua.inference.sentences import MAX_PART_TOKENS, search_batches
 from interlingua.model.folder import ModelFolder
-from interlingua.symbols import EOS
+from interlingua.symbols import EOS, UNK
 
 CPU_INFO = Path("/proc/cpuinfo")
 INSTRUCTIONS = "CT2_FORCE_CPU_ISA"
@@ -43,7 +43,7 @@ class Translator:
             self._engine = ctranslate2.Translator(
                 exported, compute_type=precision, inter_threads=threads, intra_threads=1
             )
-            self._engine.translate_batch([_named([EOS])], beam_size=1, max_decoding_length=1)
+            self._engine.translate_batch([_named([UNK, EOS])], beam_size=1, max_decoding_length=1)  # a first search
 
     def search(self, sentences: Sequence[list[int]], beam: int, length_penalty: float) -> list[list[int]]:
         """The best translation of each id sequence, in order.
