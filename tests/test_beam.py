@@ -89,7 +89,7 @@ class OneDevice(TorchDispatchMode):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])
 def test_a_step_mixes_no_devices_and_reads_nothing(shape, dtype):
     reader, writer = languages(shape, "meta", dtype)
-    source = Packing([np.array(list(map(len, SENTENCES)))], torch.device("meta"), one_off=True)
+    source = Packing([np.array(list(map(len, SENTENCES)))], torch.device("meta"))
     memory = torch.empty(source.rows, reader.shape.width, dtype=dtype, device="meta")
     with OneDevice():
         if shape != "rnn":  # torch's packed sequences keep their sizes on the CPU

@@ -69,7 +69,7 @@ class TorchTranslator:
         self, ids: np.ndarray, lengths: np.ndarray, cap: int | np.ndarray, beam: int = 1, length_penalty: float = 1.0
     ) -> list[list[int]]:
         """`ids` holds the sentences end to end. `cap` is the most subwords to write, for all of them or for each."""
-        packing = Packing([lengths], self._writer.output_weight.device, one_off=True)
+        packing = Packing([lengths], self._writer.output_weight.device)
         with sdpa_kernel(ATTENTION_KERNELS):
             memory = self._reader.encode(packing.fill(ids), packing, self._writer)
             beams = Beams(self._writer, memory, packing, self._start, np.broadcast_to(cap, lengths.shape))
