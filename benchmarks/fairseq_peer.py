@@ -2,45 +2,25 @@
 
 import json
 import re
-import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.common import FAIRSEQ, run
+from benchmarks.timing import Pieces, updates_of
 from interlingua.api import Model
 from interlingua.files import write_lines
 from interlingua.symbols import UNK
 from interlingua.training import fairseq_bridge
 from interlingua.training.task import Task
 
-# fairseq's --bf16 needs a TPU, so this is the fastest that it can be made to run on a CPU.
-UNDER_AUTOCAST = """
-import torch
-from fairseq_cli.train import cli_main  # first, or its log goes to stderr
-from fairseq.criterions.label_smoothed_cross_entropy import LabelSmoothedCrossEntropyCriterion as Criterion
-Criterion.forward = torch.autocast("cpu", torch.bfloat16)(Criterion.forward)
-cli_main()
-"""
 
+def train(task: Task, folder: Path, threads: int, *options: str) -> Pieces:
+    def target_tokens(line: str) -> float | None:
+        return float(json.loads(line[line.index("{") :])["wpb"]) if "train_inner" in line else None
 
-def train(
-    task: Task, folder: Path, threads: int, *options: str, autocast: bool = False
-) -> Iterator[tuple[float, float]]:
-    """The time at which each update ended, and its target tokens."""
-    start = ["-c", UNDER_AUTOCAST] if autocast else ["-m", "fairseq_cli.train"]
     own = [*fairseq_bridge.training_options(task, folder), f"--save-dir={folder}", "--log-interval=1", *options]
-    with subprocess.Popen(
-        [str(FAIRSEQ), *start, *own],
-        env=fairseq_bridge.environment(threads) | {"PYTHONWARNINGS": "ignore"},
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as process:
-        for line in process.stdout or ():
-            if "train_inner" in line:
-                yield time.perf_counter(), float(json.loads(line[line.index("{") :])["wpb"])
-    if process.returncode:
-        raise SystemExit("fairseq-train failed")
+    return updates_of([FAIRSEQ, "-m", "fairseq_cli.train", *own], fairseq_bridge.environment(threads), target_tokens)
 
 
 def generate(

@@ -1,37 +1,45 @@
-"""Target tokens a second on newstest2008-2011: 12 directions, dropout 0.3, output layer tied."""
+"""Target tokens a second on newstest2008-2011, with dropout 0.3 and a tied output layer."""
 
-import os
-import re
 import statistics
-import sys
 import tempfile
-import time
-from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import yaml
-
-from benchmarks import fairseq_peer
-from benchmarks.common import LANGUAGES, PEER_TOOLS, WORK, Result, plan_of, rate, run, run_workflow, task_of
-from interlingua.config import Compute
+from benchmarks import eole_peer, fairseq_peer, mammoth_peer, our_side
+from benchmarks.common import LANGUAGES, WORK, Options, Result, plan_of, run_workflow, task_of
+from benchmarks.timing import Pieces, compared, in_turn
+from interlingua.config import Direction
 from interlingua.files import read_lines, write_lines
-from interlingua.job import Job
-from interlingua.symbols import NO_TAG, UNK, UPOS
+from interlingua.symbols import NO_TAG, UPOS
 from interlingua.text.arrays import save_array
-from interlingua.training.batches import update_batches
-from interlingua.training.building import build_trainer
-from interlingua.training.statistics import TOKENS
 from interlingua.training.task import Task
 from interlingua.workflow.plan import Plan
 
-# width -> layers, vocabulary, tokens a batch, timed updates
-SIZES = {256: (3, 8000, 2000, 2), 512: (6, 32_000, 500, 1)}
-Ticks = Iterable[tuple[float, float]]  # when each update ended, and its target tokens
+# width -> layers, vocabulary, tokens a batch
+SIZES = {256: (3, 8000, 2000), 512: (6, 32_000, 500)}
+# width -> how many trainers wait in memory together; the wider take up to 8 GB each
+MOST_TRAINERS = {256: 6, 512: 3}
+
+TRAINERS: dict[str, Callable[[Task, Path, int], Pieces]] = {
+    "ours": our_side.train,
+    "ours in fp32": lambda *given: our_side.train(*given, precision="fp32"),
+    "ours one way": lambda task, *given: our_side.train(one_way(task), *given, precision="bf16"),
+    "fairseq": lambda *given: fairseq_peer.train(*given, "--no-save"),
+    "eole": lambda task, *given: eole_peer.train(one_way(task), *given),
+    "MAMMOTH": mammoth_peer.train,
+}
+# measure -> our trainer and the peer's. Neighbours share a trainer where they can.
+MEASURES = {
+    "train_vs_mammoth": ("ours", "MAMMOTH"),
+    "train_vs_fairseq": ("ours", "fairseq"),
+    "train_fp32": ("ours in fp32", "fairseq"),
+    "train_vs_eole": ("ours one way", "eole"),
+}
 
 
-def news_plan(width: int, threads: int, tie_output: bool = True) -> Plan:
-    layers, vocabulary, batch_tokens, _ = SIZES[width]
+def news_plan(width: int, threads: int) -> Plan:
+    layers, vocabulary, batch_tokens = SIZES[width]
     for lang in LANGUAGES:
         years = (read_lines(Path(f"data/newstest/newstest{year}.{lang}")) for year in range(2008, 2012))
         write_lines(WORK / f"news.{lang}", (line for lines in years for line in lines))
@@ -51,97 +59,46 @@ def news_plan(width: int, threads: int, tie_output: bool = True) -> Plan:
         tests=[{"name": "news", "held_out": 20}],
         reserve=0,
         vocabulary=vocabulary,
-        model={**sizes, "dropout": 0.3, "tie_output": tie_output},
+        model={**sizes, "dropout": 0.3, "tie_output": True},
         training={"batch_tokens": batch_tokens, "learning_rate": 0.001, "warmup_updates": 4000},
     )
     run_workflow(plan, threads, "arrays")
     return plan
 
 
-def speed(ticks: Ticks) -> float:
-    """The first update only starts the clock."""
-    (began, _), *timed = ticks
-    return sum(tokens for _, tokens in timed) / (timed[-1][0] - began)
+def one_way(task: Task) -> Task:
+    """en-de alone, on as many batches an update as all directions had together."""
+    recipe = task.variant.training
+    recipe = recipe.model_copy(update={"batches_per_pair": recipe.batches_per_pair * len(task.directions)})
+    return replace(task, variant=task.variant.model_copy(update={"training": recipe}), asked=[Direction.of("en", "de")])
 
 
-def ours(task: Task, threads: int, compute: Compute) -> Iterator[tuple[float, float]]:
-    trainer, bitexts = build_trainer(task, Job(threads, 0, compute), "cpu"), task.bitexts()
-    for update in count(1):
-        batches = update_batches(bitexts, update, task.variant.training.batches_per_pair)
-        statistics_, _ = trainer.update(trainer.prepare(batches, dict.fromkeys(task.directions, "n-n")), update)
-        yield time.perf_counter(), statistics_[TOKENS].sum()
+def trainers_of(measures: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(name for measure in measures for name in MEASURES[measure]))
 
 
-def eole(task: Task, folder: Path, threads: int, updates: int) -> float:
-    """It has one encoder and one decoder, so it trains en-de alone, on as many batches an update."""
-    shape, recipe = task.variant.model, task.variant.training
-    batches = list(next(bitext for bitext in task.bitexts() if bitext.languages == ("de", "en")))
-    for lang in ("en", "de"):
-        store = task.data.stores[lang]
-        rows = (row for batch in batches for row in batch.sides[lang].sentences)
-        write_lines(
-            folder / lang,
-            (" ".join(map(str, store.ids[store.offsets[row] : store.offsets[row + 1] - 1])) for row in rows),
-        )
-        write_lines(folder / f"vocabulary.{lang}", (f"{piece}\t1" for piece in range(UNK + 1, task.vocabularies[lang])))
-    config = {
-        "data": {"news": {"path_src": f"{folder}/en", "path_tgt": f"{folder}/de"}},
-        "src_vocab": f"{folder}/vocabulary.en",
-        "tgt_vocab": f"{folder}/vocabulary.de",
-        "report_every": 1,
-        "seed": 1,
-        "model": {
-            "architecture": "transformer",
-            "layers": shape.encoder_layers,
-            "hidden_size": shape.width,
-            "transformer_ff": shape.feed_forward,
-            "heads": shape.heads,
-            "share_decoder_embeddings": True,
-            "embeddings": {"word_vec_size": shape.width, "position_encoding_type": "SinusoidalConcat"},
-        },
-        "training": {
-            "model_path": f"{folder}/model",
-            "compute_dtype": "bf16",
-            "train_steps": updates + 1,
-            "save_checkpoint_steps": 0,
-            "batch_type": "tokens",
-            "batch_size": recipe.batch_tokens,
-            "accum_count": [len(task.directions)],
-            "num_workers": 0,
-            "optim": "adam",
-            "learning_rate": 1e-6,
-            "max_grad_norm": 0,
-            "label_smoothing": recipe.label_smoothing,
-            "dropout": [shape.dropout],
-            "attention_dropout": [0.0],
-            "param_init_method": "xavier_uniform",
-        },
-    }
-    (folder / "eole.yaml").write_text(yaml.safe_dump(config))
-    printed = run(
-        [PEER_TOOLS / "eole", "train", "-config", folder / "eole.yaml"],
-        env=os.environ | {"OMP_NUM_THREADS": str(threads)},
-    )
-    return statistics.harmonic_mean([float(found) for found in re.findall(r"/\s*(\d+) tok/s", printed)[1:]])
+def groups_of(measures: Sequence[str], most_trainers: int) -> list[list[str]]:
+    groups: list[list[str]] = [[]]
+    for measure in measures:
+        if len(trainers_of([*groups[-1], measure])) > most_trainers:
+            groups.append([])
+        groups[-1].append(measure)
+    return groups
 
 
-def training(threads: int) -> Iterator[Result]:
-    for width, (*_, updates) in SIZES.items():
-        task = task_of(news_plan(width, threads))
-        with tempfile.TemporaryDirectory() as folder:
-            peers = {"eole": eole(task, Path(folder), threads, updates)}
-            options = [f"--max-update={updates + 1}", "--no-save"]
-            peers["fairseq under autocast"] = speed(
-                fairseq_peer.train(task, Path(folder), threads, *options, autocast=True)
-            )
-            own = speed(islice(ours(task, threads, Compute()), updates + 1))
-            plain = speed(fairseq_peer.train(task, Path(folder), threads, *options))
-        print(f"width {width}: {peers}", file=sys.stderr)
-        fastest = max(peers, key=peers.__getitem__)
-        yield rate("train_vs_fairseq", f"width {width}, tokens/s", own, plain)
-        yield rate("train_vs_bf16_peer", f"width {width}, tokens/s, {fastest}", own, peers[fastest])
-        own = speed(islice(ours(task, threads, Compute(precision="fp32")), updates + 1))
-        yield rate("train_fp32", f"width {width}, tokens/s", own, plain)
+def training(measures: Sequence[str], options: Options) -> Iterator[Result]:
+    """The measures of a group take their turns together, so a trainer that they share is timed once."""
+    for width in options.widths:
+        task = task_of(news_plan(width, options.threads))
+        for group in groups_of(measures, MOST_TRAINERS[width]):
+            with tempfile.TemporaryDirectory() as folder:
+                trainers = {
+                    name: TRAINERS[name](task, Path(tempfile.mkdtemp(dir=folder)), options.threads)
+                    for name in trainers_of(group)
+                }
+                timings = in_turn(trainers, options)
+            for measure in group:
+                yield compared(measure, f"width {width}, tokens/s", *(timings[name] for name in MEASURES[measure]))
 
 
 def pos_head(threads: int, updates: int = 8) -> Iterator[Result]:
@@ -151,12 +108,12 @@ def pos_head(threads: int, updates: int = 8) -> Iterator[Result]:
         tags = (store.ids % len(UPOS)).astype("int8")
         tags[store.offsets[1:] - 1] = NO_TAG
         save_array(plan.layout.array(lang, "tags"), tags)
-    runs = [ours(task_of(plan, variant), threads, Compute()) for variant in ("pos_individual", "baseline")]
+    tasks = [task_of(plan, variant) for variant in ("pos_individual", "baseline")]
+    runs = [our_side.updates(our_side.trainer_for(task, threads), task) for task in tasks]
     seconds: list[list[float]] = [[], []]
     for update in range(updates + 1):
         for index in (0, 1) if update % 2 else (1, 0):
-            began = time.perf_counter()
-            seconds[index].append(next(runs[index])[0] - began)
+            seconds[index].append(next(runs[index]).seconds)
     with_head, without = (own[1:] for own in seconds)
     ratio = statistics.median(b / a for a, b in zip(with_head, without, strict=True))
     yield Result(
