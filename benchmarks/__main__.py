@@ -25,8 +25,8 @@ EVERYTHING: dict[str, Measure] = {
     "train": partial(throughput.training, list(throughput.MEASURES)),
     "pos_head": given_threads(throughput.pos_head),
     "fairseq_goal": learning.fairseq_goal,
-    "time_to_loss": learning.time_to_loss,
-    "time_to_loss_fast": learning.time_to_loss_fast,
+    **{recipe.counted_by: partial(learning.tokens_to_loss, recipe) for recipe in learning.MEASURES.values()},
+    "learning": partial(learning.time_to_loss, list(learning.MEASURES)),
     "decoding": partial(decoding.decode, list(decoding.MEASURES)),
     "mine": given_threads(mining.mining),
     "start_up": given_threads(commands.start_up),
@@ -37,10 +37,11 @@ EVERYTHING: dict[str, Measure] = {
     "prepare_scaling": given_threads(preparation.scaling),
     "train_memory": given_threads(memory.thesis_model),
 }
-# The parts of `train` and of `decoding` can also be run alone.
+# The parts of `train`, `learning` and `decoding` can also be run alone.
 MEASURES: dict[str, Measure] = {
     **EVERYTHING,
     **{name: partial(throughput.training, [name]) for name in throughput.MEASURES},
+    **{name: partial(learning.time_to_loss, [name]) for name in learning.MEASURES},
     **{name: partial(decoding.decode, [name]) for name in decoding.MEASURES},
 }
 
@@ -52,7 +53,7 @@ def parse() -> tuple[list[str], Options]:
     parser.add_argument("--width", type=int, choices=Options.widths, help="train at this width only")
     for name, kind, meaning in (
         ("seconds", float, "the least that is timed of each side in a turn"),
-        ("turns", int, "of each side; for time_to_loss, our seeds"),
+        ("turns", int, "of each side"),
         ("warm_up", float, "seconds of training after a side's first update"),
         ("fairseq_updates", int, "the length of fairseq_goal"),
         ("lines", int, "to decode"),

@@ -67,9 +67,9 @@ def median_of(runs: Sequence[Result]) -> Result:
     return runs[0]._replace(ours=ours, peer=peer, ratio=ratio, runs=runs)
 
 
-def needs(path: Path) -> Path:
+def needs(path: Path, step: str = "tokens_to_loss_fast") -> Path:
     if not path.exists():
-        sys.exit(f"{path} is missing: run {'time_to_loss_fast' if path == FAST_MODEL else 'fairseq_goal'} first")
+        sys.exit(f"{path} is missing: run {step} first")
     return path
 
 

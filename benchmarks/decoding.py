@@ -55,14 +55,14 @@ def _fairseq(model: Model, lines: Sequence[str], folder: Path, threads: int, las
     task, direction = task_of(plan_of("small")), f"{SOURCE}-{TARGET}"
     while True:
         last_result[:], seconds = fairseq_peer.generate(
-            FAIRSEQ, task, needs(THEIR_CHECKPOINT), model, lines, direction, folder, threads
+            FAIRSEQ, task, THEIR_CHECKPOINT, model, lines, direction, folder, threads
         )
         yield Work(len(lines), seconds["search"], seconds["command"] - seconds["search"])
 
 
 def decode(measures: Sequence[str], options: Options) -> Iterator[Result]:
     """Each measure times the search alone and the whole command. One run of each side is its warm-up."""
-    threads, model = options.threads, Model(needs(THEIR_MODEL), threads=options.threads)
+    threads, model = options.threads, Model(needs(THEIR_MODEL, "fairseq_goal"), threads=options.threads)
     distinct = dict.fromkeys(row[SOURCE] for row in read_reserve(plan_of("small").layout) if SOURCE in row)
     lines = list(distinct)[: options.lines]
     sentences, sides = model.ids(lines, SOURCE), {}

@@ -1,13 +1,13 @@
 """How soon we reach the loss that fairseq reaches on `small`.
 
-Both clocks count updates alone, from the second: no start-up, compiling or validation. One function gives both losses.
+The target tokens that a side needs do not depend on the machine's load, so they are counted once, in an untimed
+training. The measures then time the sides in turn, and divide those tokens by each turn's tokens a second.
 """
 
 import math
 import sys
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from benchmarks.common import (
     FAST_MODEL,
     THEIR_CHECKPOINT,
     THEIR_MODEL,
+    WORK,
     Options,
     Result,
     cost,
@@ -27,7 +28,7 @@ from benchmarks.common import (
     task_of,
 )
 from benchmarks.decoding import mean_bleu
-from benchmarks.timing import total
+from benchmarks.timing import Timing, Work, in_turn, total
 from interlingua.api import Model
 from interlingua.files import read_json, remove, write_json
 from interlingua.training import fairseq_bridge
@@ -35,16 +36,49 @@ from interlingua.training.statistics import losses_in_bits
 from interlingua.training.task import Task
 from interlingua.training.update import Trainer
 
-GOAL = THEIR_CHECKPOINT.with_name("goal.json")
-CHECK_EVERY, CHECK_FAST_EVERY = 25, 10
+
+class Recipe(NamedTuple):
+    counted_by: str  # the step that counts its tokens
+    overlays: Sequence[Path]
+    check_every: int  # updates
+    model: Path | None = None
 
 
-class Run(NamedTuple):
+GOAL = "fairseq_goal"
+MEASURES = {
+    "time_to_loss": Recipe("tokens_to_loss", [], 25),
+    "time_to_loss_fast": Recipe("tokens_to_loss_fast", [Path("configs/fast.yaml")], 10, FAST_MODEL),
+}
+
+
+class Count(NamedTuple):
     updates: int
-    seconds: float
-    first_update_seconds: float
+    tokens: float
     loss: float
-    threads: int
+    seconds: float  # of the updates; on an idle machine, a check of the measure's estimate
+    inputs: dict[str, str]  # digests of the data
+
+    def save(self, step: str) -> None:
+        write_json(WORK / f"{step}.json", self._asdict())
+        figures = f"{self.updates} updates, {self.tokens:,.0f} tokens, {self.loss:.3f} bits, {self.seconds:.0f} s"
+        print(f"  {step}: {figures}", file=sys.stderr)
+
+
+def count_of(step: str, task: Task) -> Count:
+    count = Count(**read_json(needs(WORK / f"{step}.json", step)))
+    if count.inputs != task.inputs:
+        sys.exit(f"{step} was run on other data: run it again")
+    return count
+
+
+def _count(updates: Sequence[Work], loss: float, task: Task) -> Count:
+    whole = total(updates)
+    return Count(len(updates), whole.amount, loss, whole.seconds, task.inputs)
+
+
+def _small(options: Options) -> Task:
+    run_workflow(plan := plan_of("small"), options.threads, "arrays")
+    return task_of(plan)
 
 
 def _loss(trainer: Trainer, task: Task) -> float:
@@ -59,62 +93,52 @@ def _publish(trainer: Trainer, task: Task, folder: Path) -> None:
 
 
 def fairseq_goal(options: Options) -> list[Result]:
-    """Train with fairseq, and keep its checkpoint, model, time and loss for later measures. It has no row."""
-    plan = plan_of("small")
-    run_workflow(plan, options.threads, "arrays")
-    task, folder = task_of(plan), THEIR_CHECKPOINT.parent
-    remove(folder)
-    # A save at the end of each epoch would be on its clock.
-    limits = [f"--max-update={options.fairseq_updates}", f"--save-interval={options.fairseq_updates}"]
-    first, *timed = fairseq_peer.train(task, folder, options.threads, *limits)
+    """Train with fairseq, and keep its checkpoint, model, tokens and loss. Our code measures the loss."""
+    task, folder = _small(options), THEIR_CHECKPOINT.parent
+    for earlier in (folder, *(WORK / f"{own}.json" for own in (GOAL, *(own.counted_by for own in MEASURES.values())))):
+        remove(earlier)
+    updates = list(fairseq_peer.train(task, folder, options.threads, f"--max-update={options.fairseq_updates}"))
     judge = our_side.trainer_for(task, options.threads)
     judge.weights.restore(fairseq_bridge.our_names(fairseq_bridge.read_checkpoint(THEIR_CHECKPOINT)[0], task))
-    goal = Run(1 + len(timed), total(timed).seconds, first.seconds, _loss(judge, task), options.threads)
+    _count(updates, _loss(judge, task), task).save(GOAL)
     _publish(judge, task, THEIR_MODEL)
-    write_json(GOAL, goal._asdict())
-    print(f"  fairseq: {goal}", file=sys.stderr)
     return []
 
 
-def _train_to(goal: Run, task: Task, check_every: int, model: Path | None) -> Run:
-    """It gives up at the first check after fairseq's time."""
-    trainer = our_side.trainer_for(task, goal.threads)
-    updates = our_side.updates(trainer, task)
-    first, done, seconds, loss = next(updates), 1, 0.0, math.inf
-    while loss > goal.loss and (seconds < goal.seconds or done % check_every):
-        done, seconds = done + 1, seconds + next(updates).seconds
-        if done % check_every == 0:
+def tokens_to_loss(recipe: Recipe, options: Options) -> list[Result]:
+    """Train to the first check at or below fairseq's loss, or give up after twice its updates."""
+    goal, task = count_of(GOAL, _small(options)), task_of(plan_of("small", *recipe.overlays))
+    trainer, updates, loss = our_side.trainer_for(task, options.threads), [], math.inf
+    for update in our_side.updates(trainer, task):
+        updates.append(update)
+        if len(updates) % recipe.check_every == 0:
             loss = _loss(trainer, task)
-    if model:
-        _publish(trainer, task, model)
-    return Run(done, seconds, first.seconds, loss, goal.threads)
+            if loss <= goal.loss or len(updates) >= 2 * goal.updates:
+                break
+    _count(updates, loss, task).save(recipe.counted_by)
+    if recipe.model:
+        _publish(trainer, task, recipe.model)
+    return []
 
 
-def _time_to_goal(
-    measure: str, options: Options, overlays: list[Path], check_every: int, first_model: Path | None = None
-) -> Result:
-    goal, plan, runs = Run(**read_json(needs(GOAL))), plan_of("small", *overlays), []
-    if goal.threads != options.threads:
-        sys.exit(f"fairseq_goal was run with --threads {goal.threads}, so {measure} must be too")
-    for seed in range(1, options.turns + 1):
-        # A fresh process, so that no seed finds the kernels of the one before.
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            model = first_model if seed == 1 else None
-            runs.append(process.submit(_train_to, goal, task_of(plan, seed=seed), check_every, model).result())
-        print(f"  seed {seed}: {runs[-1]}", file=sys.stderr)
-    setting = (
-        f"small, seconds to {goal.loss:.3f} bits a token; updates {', '.join(str(own.updates) for own in runs)} "
-        f"and {goal.updates}; our first, untimed, took up to {max(own.first_update_seconds for own in runs):.0f} s"
-    )
-    seconds = (own.seconds if own.loss <= goal.loss else math.inf for own in runs)
-    return median_of([cost(measure, setting, own, goal.seconds) for own in seconds])
+def seconds_to_goal(measure: str, count: Count, ours: Timing, goal: Count, peer: Timing) -> Result:
+    setting = f"small, seconds to {goal.loss:.3f} bits a token; {count.updates} and {goal.updates} updates"
+    setting += f"; ours ends at {count.loss:.3f}"
+    tokens = count.tokens if count.loss <= goal.loss else math.inf
+    turns = zip(ours.turns, peer.turns, strict=True)
+    return median_of([cost(measure, setting, tokens / a.rate, goal.tokens / b.rate) for a, b in turns])
 
 
-def time_to_loss(options: Options) -> Iterator[Result]:
-    yield _time_to_goal("time_to_loss", options, [], CHECK_EVERY)
-
-
-def time_to_loss_fast(options: Options) -> Iterator[Result]:
-    yield _time_to_goal("time_to_loss_fast", options, [Path("configs/fast.yaml")], CHECK_FAST_EVERY, FAST_MODEL)
-    scores = (mean_bleu(Model(folder, threads=options.threads)) for folder in (FAST_MODEL, THEIR_MODEL))
-    yield rate("bleu_fast", "small, mean BLEU at those times, seed 1", *scores)
+def time_to_loss(measures: Sequence[str], options: Options) -> Iterator[Result]:
+    small, threads = _small(options), options.threads
+    goal = count_of(GOAL, small)
+    tasks = {measure: task_of(plan_of("small", *MEASURES[measure].overlays)) for measure in measures}
+    counts = {measure: count_of(MEASURES[measure].counted_by, task) for measure, task in tasks.items()}
+    with tempfile.TemporaryDirectory() as folder:
+        sides = {name: our_side.train(own, Path(tempfile.mkdtemp(dir=folder)), threads) for name, own in tasks.items()}
+        timings = in_turn({**sides, "fairseq": fairseq_peer.train(small, Path(folder), threads, "--no-save")}, options)
+    for measure in measures:
+        yield seconds_to_goal(measure, counts[measure], timings[measure], goal, timings["fairseq"])
+    if "time_to_loss_fast" in measures:
+        scores = (mean_bleu(Model(folder, threads=threads)) for folder in (FAST_MODEL, THEIR_MODEL))
+        yield rate("bleu_fast", "small, mean BLEU at those times", *scores)

@@ -20,7 +20,7 @@ SENTENCES, LIMIT_GB = 100_000, 4
 
 
 def mining(threads: int) -> Iterator[Result]:
-    """On Tatoeba, with the model of `time_to_loss_fast`. The margin needs the neighbours in both directions."""
+    """On Tatoeba, with the model of `tokens_to_loss_fast`. The margin needs the neighbours in both directions."""
     model, vectors = Model(needs(FAST_MODEL), threads=threads), []
     rows = [line.split("\t") for line in read_lines(Path("data/tatoeba/deu.txt"))]
     for lang, column in (("de", 1), ("en", 0)):

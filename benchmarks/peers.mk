@@ -1,4 +1,7 @@
-# The benchmarks and their peers. The Makefile includes this file, and gives PYTHON, CONDA, BIN, INSTALLED and `fairseq`.
+# The benchmarks and their peers. The Makefile includes this file, and gives PYTHON, BIN, INSTALLED and `fairseq`.
+
+# eole and MAMMOTH get the release of torch that we use, so that no side has better kernels.
+PEER_TORCH := $(shell grep -o -m 1 '\btorch==[0-9.]*' envs/interlingua.yaml)
 
 .PHONY: benchmark
 
@@ -8,11 +11,12 @@ benchmark: $(INSTALLED) fairseq .peers/eole/bin/eole .peers/mammoth/bin/mammoth_
 
 .peers/eole/bin/eole:
 	$(PYTHON) -m venv .peers/eole
-	.peers/eole/bin/pip install --quiet torch==2.13.0
+	.peers/eole/bin/pip install --quiet $(PEER_TORCH)
 	.peers/eole/bin/pip install --quiet eole==0.6.4 aiohttp subword-nmt
 
-# MAMMOTH's pins have no wheels after Python 3.10, and its scikit-learn was built for numpy 1.
+# MAMMOTH's pin of sentencepiece has no wheel after Python 3.10. Training on subword ids needs only these of its pins.
 .peers/mammoth/bin/mammoth_train:
-	@test -n "$(CONDA)" || { echo "MAMMOTH's environment needs micromamba, mamba or conda" >&2; exit 1; }
-	$(CONDA) create --quiet --yes --prefix "$(CURDIR)/.peers/mammoth" --override-channels --channel conda-forge python=3.10 pip
-	.peers/mammoth/bin/pip install --quiet mammoth-nlp==0.2.1 torch==2.13.0 "numpy<2"
+	$(PYTHON) -m venv .peers/mammoth
+	.peers/mammoth/bin/pip install --quiet $(PEER_TORCH)
+	.peers/mammoth/bin/pip install --quiet configargparse einops==0.8.0 numpy pyyaml tqdm==4.66.2 x-transformers==1.32.14
+	.peers/mammoth/bin/pip install --quiet --no-deps mammoth-nlp==0.2.1

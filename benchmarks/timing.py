@@ -20,6 +20,10 @@ class Work(NamedTuple):
     seconds: float
     overhead: float = 0  # further seconds that the whole command took
 
+    @property
+    def rate(self) -> float:
+        return self.amount / self.seconds
+
 
 class Timing(NamedTuple):
     warm_up: float  # seconds, with the start-up
@@ -56,14 +60,14 @@ def in_turn(sides: Mapping[str, Pieces], options: Options) -> dict[str, Timing]:
         for _ in range(options.turns):
             for name, side in sides.items():
                 timings[name].turns.append(work := total(work_for(options.seconds, side)))
-                _note(f"{name}: {work.amount / work.seconds:,.0f} a second for {work.seconds:.1f} s")
+                _note(f"{name}: {work.rate:,.0f} a second for {work.seconds:.1f} s")
     return timings
 
 
 def compared(measure: str, setting: str, ours: Timing, peer: Timing) -> Result:
     setting += f"; warm-up {ours.warm_up:.0f} s and {peer.warm_up:.0f} s"
     turns = zip(ours.turns, peer.turns, strict=True)
-    return median_of([rate(measure, setting, a.amount / a.seconds, b.amount / b.seconds) for a, b in turns])
+    return median_of([rate(measure, setting, a.rate, b.rate) for a, b in turns])
 
 
 def updates_of(
