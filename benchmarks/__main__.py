@@ -33,7 +33,7 @@ EVERYTHING: dict[str, Measure] = {
     "translate_overhead": given_threads(commands.translate_overhead),
     "command_scaling": given_threads(commands.scaling),
     "expand": given_threads(commands.expand),
-    "prepare": given_threads(preparation.prepare),
+    "prepare": preparation.prepare,
     "prepare_scaling": given_threads(preparation.scaling),
     "train_memory": given_threads(memory.thesis_model),
 }
@@ -56,7 +56,7 @@ def parse() -> tuple[list[str], Options]:
         ("turns", int, "of each side"),
         ("warm_up", float, "seconds of training after a side's first update"),
         ("fairseq_updates", int, "the length of fairseq_goal"),
-        ("lines", int, "to decode"),
+        ("lines", int, "the most to decode in one direction"),
     ):
         flag = f"--{name.replace('_', '-')}"
         parser.add_argument(flag, type=kind, default=getattr(Options, name), help=f"{meaning} (%(default)s)")
@@ -64,6 +64,8 @@ def parse() -> tuple[list[str], Options]:
     measures, width = given.pop("measures"), given.pop("width")
     if unknown := set(measures) - set(MEASURES):
         parser.error(f"no such measure: {', '.join(unknown)}")
+    if min(given[name] for name in ("threads", "seconds", "turns", "lines", "fairseq_updates")) <= 0:
+        parser.error("--threads, --seconds, --turns, --lines and --fairseq-updates must be above 0")
     return measures or list(EVERYTHING), Options(**given, widths=[width] if width else Options.widths)
 
 

@@ -30,10 +30,10 @@ class Options:
     threads: int
     seconds: float = 20  # the least that is timed of each side in a turn
     turns: int = 3
-    warm_up: float = 15  # seconds of training after a side's first update
+    warm_up: float = 10  # seconds of training after a side's first update
     widths: Sequence[int] = (256, 512)
     fairseq_updates: int = 2500
-    lines: int = 8000  # to decode
+    lines: int = 8000  # the most that are decoded in one direction
 
 
 class Result(NamedTuple):

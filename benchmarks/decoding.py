@@ -1,8 +1,7 @@
 """Lines a second with beam 5, de-en, against fairseq-generate. Both sides use the model of `fairseq_goal`."""
 
 import tempfile
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,7 +24,7 @@ from benchmarks.common import (
     run,
     task_of,
 )
-from benchmarks.timing import Pieces, Work, compared, in_turn
+from benchmarks.timing import Pieces, Work, compared, in_turn, repeated
 from interlingua.api import Model
 from interlingua.corpus.sets import read_reserve
 from interlingua.files import read_lines, write_lines
@@ -36,19 +35,16 @@ MEASURES: dict[str, dict[str, Any]] = {"decode": {}, "decode_int8": {"precision"
 SOURCE, TARGET, BEAM = "de", "en", 5
 
 
-def mean_bleu(model: Model) -> float:
+def mean_bleu(model: Model, most_lines: int) -> float:
     """On `small`'s Tatoeba test set, over its directions."""
     plan = plan_of("small")
-    lines = {lang: list(read_lines(plan.layout.references("tatoeba", lang))) for lang in plan.languages}
+    lines = {lang: list(read_lines(plan.layout.references("tatoeba", lang)))[:most_lines] for lang in plan.languages}
     directions = (direction.languages for direction in plan.directions)
     return fmean(corpus_bleu(model.translate(lines[a], a, b), [lines[b]]).score for a, b in directions)
 
 
-def _again_and_again(call: Callable[[], Any], lines: int, last_result: list[Any]) -> Pieces:
-    while True:
-        began = time.perf_counter()
-        last_result[:] = call()
-        yield Work(lines, time.perf_counter() - began)
+def _search(translator: Translator, sentences: Sequence[Any], last_result: list[Any]) -> None:
+    last_result[:] = translator.search(sentences, BEAM, 1.0)
 
 
 def _fairseq(model: Model, lines: Sequence[str], folder: Path, threads: int, last_result: list[str]) -> Pieces:
@@ -71,11 +67,10 @@ def decode(measures: Sequence[str], options: Options) -> Iterator[Result]:
         write_lines(raw := Path(folder, "raw"), lines)
         for measure in measures:
             translator = Translator(model.folder, SOURCE, TARGET, threads, **MEASURES[measure])
-            search = partial(translator.search, sentences, BEAM, 1.0)
             flags = {"from": SOURCE, "to": TARGET, "threads": threads, **MEASURES[measure]}
             command = [*INTERLINGUA, "translate", THEIR_MODEL, raw, *(f"--{key}={own}" for key, own in flags.items())]
-            sides[measure] = _again_and_again(search, len(lines), found[measure])
-            sides[f"{measure}_command"] = _again_and_again(partial(run, command), len(lines), [])
+            sides[measure] = repeated(partial(_search, translator, sentences, found[measure]), len(lines))
+            sides[f"{measure}_command"] = repeated(partial(run, command), len(lines))
         sides["fairseq"] = _fairseq(model, lines, Path(folder), threads, found["fairseq"])
         timings = in_turn(sides, replace(options, warm_up=0))
 
@@ -88,5 +83,6 @@ def decode(measures: Sequence[str], options: Options) -> Iterator[Result]:
         whole = f"{measure}_command"
         yield compared(whole, f"{setting} of the command, where only ours tokenises", timings[whole], their_command)
     if "decode_int8" in measures:
-        int8, float32 = mean_bleu(Model(THEIR_MODEL, threads=threads, **MEASURES["decode_int8"])), mean_bleu(model)
+        quantised = Model(THEIR_MODEL, threads=threads, **MEASURES["decode_int8"])
+        int8, float32 = (mean_bleu(own, options.lines) for own in (quantised, model))
         yield rate("bleu_int8", f"small, mean BLEU, {int8 - float32:+.2f} against ours in float32", int8, float32)

@@ -10,6 +10,8 @@ from benchmarks.peer_input import bitext_of, environment, write_corpus, write_vo
 from benchmarks.timing import Pieces, updates_of
 from interlingua.training.task import Task
 
+LAUNCHER = Path(__file__).with_name("eole_launcher.py")
+
 
 def train(task: Task, folder: Path, threads: int) -> Pieces:
     (direction,), shape, recipe = task.directions, task.variant.model, task.variant.training
@@ -36,6 +38,7 @@ def train(task: Task, folder: Path, threads: int) -> Pieces:
             "batch_type": "tokens",
             "batch_size": recipe.batch_tokens,
             "accum_count": [recipe.batches_per_pair],
+            "bucket_size": 4 * len(bitext.rows),  # read at start-up, and enough to last a measure
             "num_workers": 0,
             "optim": "adam",
             "learning_rate": 1e-6,
@@ -54,5 +57,5 @@ def train(task: Task, folder: Path, threads: int) -> Pieces:
         sizes = re.search(r"bsz: *\d+/ *(\d+)/", line)
         return int(sizes[1]) * recipe.batches_per_pair if sizes else None
 
-    command = [PEER_TOOLS / "eole", "train", "-config", folder / "eole.yaml"]
+    command = [PEER_TOOLS / "python", LAUNCHER, "train", "-config", folder / "eole.yaml"]
     return updates_of(command, environment(threads), target_tokens)

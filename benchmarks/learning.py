@@ -140,5 +140,5 @@ def time_to_loss(measures: Sequence[str], options: Options) -> Iterator[Result]:
     for measure in measures:
         yield seconds_to_goal(measure, counts[measure], timings[measure], goal, timings["fairseq"])
     if "time_to_loss_fast" in measures:
-        scores = (mean_bleu(Model(folder, threads=threads)) for folder in (FAST_MODEL, THEIR_MODEL))
+        scores = (mean_bleu(Model(folder, threads=threads), options.lines) for folder in (FAST_MODEL, THEIR_MODEL))
         yield rate("bleu_fast", "small, mean BLEU at those times", *scores)

@@ -1,4 +1,4 @@
-"""`mammoth_train`, for MAMMOTH's own Python, with bf16 on the CPU and a line for each update.
+"""`mammoth_train`, for MAMMOTH's own Python, with bf16 on the CPU, our dropout and a line for each update.
 
 The changes are made at import, as that is all that its trainer's process runs of this file.
 """
@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from mammoth.bin.train import main
 from mammoth.trainer import Trainer
+from x_transformers.x_transformers import Residual
 
 accumulate, report = Trainer._gradient_accumulation, Trainer._maybe_report_training
 
@@ -30,6 +31,12 @@ def cpu_autocast(enabled: bool) -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16)
 
 
+def add_with_dropout(layer: Any, x: torch.Tensor, residual: torch.Tensor) -> torch.Tensor:
+    """Its own dropout is inside the feed-forward layer, which is wider and so would cost it more."""
+    return residual + torch.nn.functional.dropout(x, float(os.environ["MAMMOTH_DROPOUT"]), layer.training)
+
+
+Residual.forward = add_with_dropout
 Trainer._gradient_accumulation, Trainer._maybe_report_training = accumulate_and_count, announce_and_report
 # Its one mixed precision is CUDA's, which does nothing on a CPU.
 if os.environ.get("MAMMOTH_BF16"):

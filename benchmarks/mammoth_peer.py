@@ -66,7 +66,6 @@ def train(task: Task, folder: Path, threads: int) -> Pieces:
             "attn_dim_head": shape.width // shape.heads,
             "ff_mult": shape.feed_forward // shape.width,
             "ff_glu": False,  # its default would add a third matrix
-            "ff_dropout": shape.dropout,
             "tie_embedding": shape.tie_output,
             "scaled_sinu_pos_emb": True,
         },
@@ -85,7 +84,8 @@ def train(task: Task, folder: Path, threads: int) -> Pieces:
         "save_checkpoint_steps": 0,
     }
     (folder / "mammoth.yaml").write_text(yaml.safe_dump(config))
-    variables = environment(threads) | {"MAMMOTH_BF16": "1" * has_bf16(torch.device("cpu"))}
+    bf16 = has_bf16(torch.device("cpu"))
+    variables = environment(threads) | {"MAMMOTH_BF16": "1" * bf16, "MAMMOTH_DROPOUT": str(shape.dropout)}
     command = [MAMMOTH, LAUNCHER, "-config", folder / "mammoth.yaml"]
     with closing(updates_of(command, variables, announced_tokens)) as updates:
         # Its start-up lasts until every module has its optimiser's state.

@@ -18,5 +18,5 @@ benchmark: $(INSTALLED) fairseq .peers/eole/bin/eole .peers/mammoth/bin/mammoth_
 .peers/mammoth/bin/mammoth_train:
 	$(PYTHON) -m venv .peers/mammoth
 	.peers/mammoth/bin/pip install --quiet $(PEER_TORCH)
-	.peers/mammoth/bin/pip install --quiet configargparse einops==0.8.0 numpy pyyaml tqdm==4.66.2 x-transformers==1.32.14
+	.peers/mammoth/bin/pip install --quiet configargparse einops==0.8.0 numpy packaging pyyaml tqdm==4.66.2 x-transformers==1.32.14
 	.peers/mammoth/bin/pip install --quiet --no-deps mammoth-nlp==0.2.1

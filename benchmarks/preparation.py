@@ -4,8 +4,8 @@ import random
 import shlex
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,66 +16,84 @@ from benchmarks.common import (
     LANGUAGES,
     PEER_TOOLS,
     WORK,
+    Options,
     Result,
     cost,
+    median_of,
     plan_of,
     run,
     run_workflow,
 )
 from benchmarks.memory import measured
+from benchmarks.timing import Pieces, repeated, take_turns
 from interlingua.experiment import Experiment
 from interlingua.files import read_lines, remove, write_lines
 from interlingua.training import fairseq_bridge
 from interlingua.workflow.job_files import write_job_file
 from interlingua.workflow.ledger import Ledger
+from interlingua.workflow.plan import Plan
 
 SACREMOSES = Path(sys.executable).with_name("sacremoses")
 
 
-def prepare(threads: int) -> Iterator[Result]:
-    """Ours includes Snakemake, holding out and cleaning. The peers are handed the six clean bitexts."""
-    plan = plan_of("prepare")
-    remove(plan.layout.root)
-    began = time.perf_counter()
-    run_workflow(plan, threads, "arrays")
-    ours = time.perf_counter() - began
+def _ours(plan: Plan, threads: int) -> Pieces:
+    runs = repeated(partial(run_workflow, plan, threads, "arrays"))
+    while True:
+        remove(plan.layout.root)
+        yield next(runs)
 
-    with tempfile.TemporaryDirectory() as folder:
-        pairs = ["-".join(pair) for pair in plan.pairs]
-        commands = []
-        for lang in plan.languages:
-            sentences, own = (
-                list(read_lines(plan.layout.sentences(lang))),
-                [pair for pair in pairs if lang in pair.split("-")],
-            )
-            for pair in own:
-                rows = np.load(plan.layout.pairs)[pair][:, pair.split("-").index(lang)]
-                write_lines(Path(folder, f"{pair}.raw.{lang}"), (sentences[row] for row in rows))
-            moses, bpe = (
-                f"{shlex.quote(str(SACREMOSES))} -q -l {lang} -j {threads}",
-                shlex.quote(str(PEER_TOOLS / "subword-nmt")),
-            )
-            commands += [
-                *(f"{moses} normalize tokenize -a -x < {pair}.raw.{lang} > {pair}.tok.{lang}" for pair in own),
-                f"cat *.tok.{lang} | {moses} train-truecase -m truecaser.{lang}",
-                *(f"{moses} truecase -m truecaser.{lang} < {pair}.tok.{lang} > {pair}.true.{lang}" for pair in own),
-                f"cat *.true.{lang} | {bpe} learn-bpe -s {plan.config.vocabulary} > codes.{lang}",
-                *(
-                    f"{bpe} apply-bpe -c codes.{lang} --num-workers {threads} "
-                    f"-i {pair}.true.{lang} -o {pair}.bpe.{lang}"
-                    for pair in own
-                ),
-                f"cat *.bpe.{lang} | {bpe} get-vocab > dictionary.{lang}",
-            ]
+
+def _usual_tools(plan: Plan, threads: int) -> Pieces:
+    """They are handed the clean bitexts of our last run."""
+    while True:
+        with tempfile.TemporaryDirectory() as folder:
+            script = ["bash", "-eo", "pipefail", "-c", "\n".join(_commands(plan, Path(folder), threads))]
+            work = next(repeated(partial(run, script, cwd=folder, env=fairseq_bridge.environment(threads))))
+        yield work
+
+
+def _commands(plan: Plan, folder: Path, threads: int) -> list[str]:
+    """Writes their input into `folder`."""
+    pairs = ["-".join(pair) for pair in plan.pairs]
+    commands = []
+    for lang in plan.languages:
+        sentences, own = (
+            list(read_lines(plan.layout.sentences(lang))),
+            [pair for pair in pairs if lang in pair.split("-")],
+        )
+        for pair in own:
+            rows = np.load(plan.layout.pairs)[pair][:, pair.split("-").index(lang)]
+            write_lines(folder / f"{pair}.raw.{lang}", (sentences[row] for row in rows))
+        moses, bpe = (
+            f"{shlex.quote(str(SACREMOSES))} -q -l {lang} -j {threads}",
+            shlex.quote(str(PEER_TOOLS / "subword-nmt")),
+        )
         commands += [
-            f"{shlex.quote(str(FAIRSEQ))} -m fairseq_cli.preprocess -s {a} -t {b} --trainpref {a}-{b}.bpe "
-            f"--destdir {a}-{b} "
-            f"--srcdict dictionary.{a} --tgtdict dictionary.{b} --workers {threads}"
-            for a, b in plan.pairs
+            *(f"{moses} normalize tokenize -a -x < {pair}.raw.{lang} > {pair}.tok.{lang}" for pair in own),
+            f"cat *.tok.{lang} | {moses} train-truecase -m truecaser.{lang}",
+            *(f"{moses} truecase -m truecaser.{lang} < {pair}.tok.{lang} > {pair}.true.{lang}" for pair in own),
+            f"cat *.true.{lang} | {bpe} learn-bpe -s {plan.config.vocabulary} > codes.{lang}",
+            *(
+                f"{bpe} apply-bpe -c codes.{lang} --num-workers {threads} -i {pair}.true.{lang} -o {pair}.bpe.{lang}"
+                for pair in own
+            ),
+            f"cat *.bpe.{lang} | {bpe} get-vocab > dictionary.{lang}",
         ]
-        began = time.perf_counter()
-        run(["bash", "-eo", "pipefail", "-c", "\n".join(commands)], cwd=folder, env=fairseq_bridge.environment(threads))
-        yield cost("prepare", "Tatoeba's six bitexts, seconds", ours, time.perf_counter() - began)
+    commands += [
+        f"{shlex.quote(str(FAIRSEQ))} -m fairseq_cli.preprocess -s {a} -t {b} --trainpref {a}-{b}.bpe "
+        f"--destdir {a}-{b} "
+        f"--srcdict dictionary.{a} --tgtdict dictionary.{b} --workers {threads}"
+        for a, b in plan.pairs
+    ]
+    return commands
+
+
+def prepare(options: Options) -> Iterator[Result]:
+    """Ours includes Snakemake, holding out and cleaning. Each run starts from nothing, so none is a warm-up."""
+    plan = plan_of("prepare")
+    sides = {"ours": _ours(plan, options.threads), "the usual tools": _usual_tools(plan, options.threads)}
+    turns = zip(*take_turns(sides, options).values(), strict=True)
+    yield median_of([cost("prepare", "Tatoeba's six bitexts, seconds", 1 / a.rate, 1 / b.rate) for a, b in turns])
 
 
 def _write_corpus(lines: int) -> None:

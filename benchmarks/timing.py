@@ -16,7 +16,7 @@ LINES_SHOWN_ON_FAILURE = 40
 
 
 class Work(NamedTuple):
-    amount: float  # target tokens or lines
+    amount: float  # target tokens, lines or runs
     seconds: float
     overhead: float = 0  # further seconds that the whole command took
 
@@ -46,22 +46,32 @@ def work_for(seconds: float, side: Iterator[Work]) -> list[Work]:
     return pieces
 
 
+def repeated(call: Callable[[], object], amount: float = 1) -> Pieces:
+    while True:
+        began = time.perf_counter()
+        call()
+        yield Work(amount, time.perf_counter() - began)
+
+
+def take_turns(sides: Mapping[str, Pieces], options: Options) -> dict[str, list[Work]]:
+    turns: dict[str, list[Work]] = {name: [] for name in sides}
+    for _ in range(options.turns):
+        for name, side in sides.items():
+            turns[name].append(work := total(work_for(options.seconds, side)))
+            _note(f"{name}: {work.amount:,.0f} in {work.seconds:.1f} s")
+    return turns
+
+
 def in_turn(sides: Mapping[str, Pieces], options: Options) -> dict[str, Timing]:
     """A side's first piece holds its start-up and any compiling, so the warm-up's seconds count from its end."""
-    timings = {}
+    warm_ups = {}
     with ExitStack() as stack:
         for name, side in sides.items():
             stack.enter_context(closing(side))
             first, later = next(side), work_for(options.warm_up, side)
-            timings[name] = Timing(total([first, *later]).seconds, [])
-            _note(
-                f"{name}: warm after {timings[name].warm_up:.0f} s, of which the first piece took {first.seconds:.0f}"
-            )
-        for _ in range(options.turns):
-            for name, side in sides.items():
-                timings[name].turns.append(work := total(work_for(options.seconds, side)))
-                _note(f"{name}: {work.rate:,.0f} a second for {work.seconds:.1f} s")
-    return timings
+            warm_ups[name] = total([first, *later]).seconds
+            _note(f"{name}: warm after {warm_ups[name]:.0f} s, of which the first piece took {first.seconds:.0f}")
+        return {name: Timing(warm_ups[name], turns) for name, turns in take_turns(sides, options).items()}
 
 
 def compared(measure: str, setting: str, ours: Timing, peer: Timing) -> Result:

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from benchmarks.common import COLUMNS, Options, cost
+from benchmarks.learning import Count, seconds_to_goal
 from benchmarks.mammoth_peer import full_batches
 from benchmarks.throughput import MEASURES, groups_of, trainers_of
 from benchmarks.timing import Timing, Work, announced_tokens, compared, in_turn, updates_of
@@ -32,6 +33,15 @@ def test_a_row_has_the_median_and_the_range_of_the_turns():
     cells = compared("measure", "", ours, peer).cells()
     assert cells[2:] == ["50.00", "10.00", "2.500", "20.00-60.00", "10.00-20.00", "2.000-6.000"]
     assert len(cost("measure", "", 1, 2).cells()) == len(cells) == len(COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("loss", "expected"), [(3.9, ["10.00", "100.00", "10.000"]), (4.1, ["inf", "100.00", "0.000"])]
+)
+def test_time_to_a_loss_is_a_sides_own_tokens_at_its_own_rate_if_it_gets_there(loss, expected):
+    count, goal = Count(5, 500, loss, 0, {}), Count(10, 1000, 4.0, 0, {})
+    ours, peer = Timing(0, [Work(1000, 20)]), Timing(0, [Work(300, 30)])
+    assert seconds_to_goal("measure", count, ours, goal, peer).cells()[2:5] == expected
 
 
 def test_a_trainer_is_suspended_between_updates_and_ended_with_the_measure():
