@@ -16,7 +16,7 @@ from interlingua.text.arrays import save_array
 from interlingua.training.task import Task
 from interlingua.workflow.plan import Plan
 
-# width -> layers, vocabulary, tokens a batch
+# width -> layers, the most subwords (this corpus yields about 11,000), tokens a batch
 SIZES = {256: (3, 8000, 2000), 512: (6, 32_000, 500)}
 # width -> how many trainers wait in memory together
 MOST_TRAINERS = {256: 6, 512: 4}
@@ -90,6 +90,7 @@ def training(measures: Sequence[str], options: Options) -> Iterator[Result]:
     """The measures of a group take their turns together, so a trainer that they share is timed once."""
     for width in options.widths:
         task = task_of(news_plan(width, options.threads))
+        setting = f"width {width}, up to {max(task.vocabularies.values())} subwords, tokens/s"
         for group in groups_of(measures, MOST_TRAINERS[width]):
             with tempfile.TemporaryDirectory() as folder:
                 trainers = {
@@ -98,7 +99,7 @@ def training(measures: Sequence[str], options: Options) -> Iterator[Result]:
                 }
                 timings = in_turn(trainers, options)
             for measure in group:
-                yield compared(measure, f"width {width}, tokens/s", *(timings[name] for name in MEASURES[measure]))
+                yield compared(measure, setting, *(timings[name] for name in MEASURES[measure]))
 
 
 def pos_head(threads: int, updates: int = 8) -> Iterator[Result]:
