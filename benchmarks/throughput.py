@@ -18,8 +18,8 @@ from interlingua.workflow.plan import Plan
 
 # width -> layers, the most subwords (this corpus yields about 11,000), tokens a batch
 SIZES = {256: (3, 8000, 2000), 512: (6, 32_000, 500)}
-# width -> how many trainers wait in memory together
-MOST_TRAINERS = {256: 6, 512: 4}
+# width -> how many trainers wait in memory together; the wider take over 5 GB each
+MOST_TRAINERS = {256: 4, 512: 3}
 
 TRAINERS: dict[str, Callable[[Task, Path, int], Pieces]] = {
     "ours": our_side.train,
