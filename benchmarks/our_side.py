@@ -23,7 +23,8 @@ from interlingua.training.updates import Updates
 
 def updates(trainer: Trainer, task: Task) -> Pieces:
     """The engine lays out the next batches in a further thread. Here that is on the clock, as it is for fairseq."""
-    source, schedule = Updates(task), dict.fromkeys(task.directions, "n-n")
+    source = Updates(task)
+    schedule: dict[str, str] = dict.fromkeys(task.directions, "n-n")
     for update in count(1):
         began, batches = time.perf_counter(), source.batches(update)
         trainer.weights.select(lang for batch in batches for lang in batch.languages)
@@ -36,7 +37,7 @@ def trainer_for(task: Task, threads: int, precision: Literal["auto", "bf16", "fp
     return build_trainer(task, Job(threads, 0, Compute(precision=precision)), "cpu")
 
 
-def train(task: Task, folder: Path, threads: int, precision: str = "auto") -> Pieces:
+def train(task: Task, folder: Path, threads: int, *, precision: str = "auto") -> Pieces:
     """In a process of its own, as a peer is: it inherits no warm cache, and its memory comes back."""
     without_cached_arrays = replace(task)
     (file := folder / "task.pickle").write_bytes(pickle.dumps((without_cached_arrays, threads, precision)))

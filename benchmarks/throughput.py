@@ -4,6 +4,7 @@ import statistics
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from benchmarks import eole_peer, fairseq_peer, mammoth_peer, our_side
@@ -23,7 +24,7 @@ MOST_TRAINERS = {256: 4, 512: 3}
 
 TRAINERS: dict[str, Callable[[Task, Path, int], Pieces]] = {
     "ours": our_side.train,
-    "ours in fp32": lambda *given: our_side.train(*given, precision="fp32"),
+    "ours in fp32": partial(our_side.train, precision="fp32"),
     "ours one way": lambda task, *given: our_side.train(one_way(task), *given, precision="bf16"),
     "fairseq": lambda *given: fairseq_peer.train(*given, "--no-save"),
     "eole": lambda task, *given: eole_peer.train(one_way(task), *given),
