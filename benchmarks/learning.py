@@ -1,49 +1,84 @@
-"""How soon we reach the loss that fairseq reaches on `small`; and decoding with fairseq's model."""
+"""How soon we reach the loss that fairseq reaches on `small`.
+
+The target tokens that a side needs do not depend on the machine's load, so they are counted once, in an untimed
+training. The measures then time the sides in turn, and divide those tokens by each turn's tokens a second.
+"""
 
 import math
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import fmean
+from typing import NamedTuple
 
-from sacrebleu import corpus_bleu
-
-from benchmarks import fairseq_peer
+from benchmarks import fairseq_peer, our_side
 from benchmarks.common import (
-    FAIRSEQ,
     FAST_MODEL,
-    INTERLINGUA,
+    THEIR_CHECKPOINT,
     THEIR_MODEL,
     WORK,
+    Options,
     Result,
     cost,
+    median_of,
     needs,
     plan_of,
     rate,
-    run,
     run_workflow,
     task_of,
 )
+from benchmarks.decoding import mean_bleu
+from benchmarks.timing import Timing, Work, in_turn, total
 from interlingua.api import Model
-from interlingua.config import Compute
-from interlingua.corpus.sets import read_reserve
-from interlingua.files import read_lines, remove, write_lines
-from interlingua.inference.translate import Translator
-from interlingua.job import Job
+from interlingua.files import read_json, remove, write_json
 from interlingua.training import fairseq_bridge
-from interlingua.training.batches import update_batches
-from interlingua.training.building import build_trainer
 from interlingua.training.statistics import losses_in_bits
 from interlingua.training.task import Task
 from interlingua.training.update import Trainer
-from interlingua.workflow.plan import Plan
 
-FAIRSEQ_MINUTES, CHECK_EVERY = 20, 25
-# The fast recipe needs its length beforehand. As a share of fairseq's updates, it suits any machine's speed.
-FAST_UPDATES_SHARE = 0.29
-CHECKPOINT = WORK / "fairseq/checkpoint_last.pt"
+
+class Recipe(NamedTuple):
+    counted_by: str  # the step that counts its tokens
+    overlays: Sequence[Path]
+    check_every: int  # updates
+    model: Path | None = None
+
+
+GOAL = "fairseq_goal"
+MEASURES = {
+    "time_to_loss": Recipe("tokens_to_loss", [], 25),
+    "time_to_loss_fast": Recipe("tokens_to_loss_fast", [Path("configs/fast.yaml")], 10, FAST_MODEL),
+}
+
+
+class Count(NamedTuple):
+    updates: int
+    tokens: float
+    loss: float
+    seconds: float  # of the updates; on an idle machine, a check of the measure's estimate
+    inputs: dict[str, str]  # digests of the data
+
+    def save(self, step: str) -> None:
+        write_json(WORK / f"{step}.json", self._asdict())
+        figures = f"{self.updates} updates, {self.tokens:,.0f} tokens, {self.loss:.3f} bits, {self.seconds:.0f} s"
+        print(f"  {step}: {figures}", file=sys.stderr)
+
+
+def count_of(step: str, task: Task) -> Count:
+    count = Count(**read_json(needs(WORK / f"{step}.json", step)))
+    if count.inputs != task.inputs:
+        sys.exit(f"{step} was run on other data: run it again")
+    return count
+
+
+def _count(updates: Sequence[Work], loss: float, task: Task) -> Count:
+    whole = total(updates)
+    return Count(len(updates), whole.amount, loss, whole.seconds, task.inputs)
+
+
+def _small(options: Options) -> Task:
+    run_workflow(plan := plan_of("small"), options.threads, "arrays")
+    return task_of(plan)
 
 
 def _loss(trainer: Trainer, task: Task) -> float:
@@ -53,81 +88,57 @@ def _loss(trainer: Trainer, task: Task) -> float:
 
 
 def _publish(trainer: Trainer, task: Task, folder: Path) -> None:
+    remove(folder)
     task.write_model(folder, trainer.weights.arrays(), {})
 
 
-def _mean_bleu(plan: Plan, folder: Path, threads: int) -> float:
-    model = Model(folder, threads=threads)
-    lines = {lang: list(read_lines(plan.layout.references("tatoeba", lang))) for lang in plan.languages}
-    directions = (direction.languages for direction in plan.directions)
-    return fmean(corpus_bleu(model.translate(lines[a], a, b), [lines[b]]).score for a, b in directions)
-
-
-def _train_to(goal: float, trainer: Trainer, task: Task, most_seconds: float) -> tuple[float, float]:
-    """The seconds taken and the last loss. A schedule with an end is followed to it."""
-    recipe, bitexts = task.variant.training, task.bitexts()
-    update, seconds, loss = 0, 0.0, math.inf
-    while (update < recipe.decay_until) if recipe.decay_until else (loss > goal and seconds < most_seconds):
-        update, began = update + 1, time.perf_counter()
-        batches = update_batches(bitexts, update, recipe.batches_per_pair)
-        trainer.update(trainer.prepare(batches, dict.fromkeys(task.directions, "n-n")), update)
-        seconds += time.perf_counter() - began
-        if update == recipe.decay_until or not (recipe.decay_until or update % CHECK_EVERY):
-            loss = _loss(trainer, task)
-    return seconds, loss
-
-
-def time_to_loss(threads: int) -> Iterator[Result]:
-    """Both clocks count updates alone: neither start-up nor validation. One function measures both losses."""
-    plan, job = plan_of("small"), Job(threads, 0, Compute())
-    run_workflow(plan, threads, "arrays")
-    task = task_of(plan)
-    remove(CHECKPOINT.parent)
-    ticks = list(fairseq_peer.train(task, CHECKPOINT.parent, threads, f"--stop-time-hours={FAIRSEQ_MINUTES / 60}"))
-    their_seconds = ticks[-1][0] - ticks[0][0]
-    judge = build_trainer(task, job, "cpu")
-    weights = fairseq_bridge.our_names(fairseq_bridge.read_checkpoint(CHECKPOINT)[0], task)
-    judge.weights.restore(weights)
-    goal = _loss(judge, task)
+def fairseq_goal(options: Options) -> list[Result]:
+    """Train with fairseq, and keep its checkpoint, model, tokens and loss. Our code measures the loss."""
+    task, folder = _small(options), THEIR_CHECKPOINT.parent
+    for earlier in (folder, *(WORK / f"{own}.json" for own in (GOAL, *(own.counted_by for own in MEASURES.values())))):
+        remove(earlier)
+    updates = list(fairseq_peer.train(task, folder, options.threads, f"--max-update={options.fairseq_updates}"))
+    judge = our_side.trainer_for(task, options.threads)
+    judge.weights.restore(fairseq_bridge.our_names(fairseq_bridge.read_checkpoint(THEIR_CHECKPOINT)[0], task))
+    _count(updates, _loss(judge, task), task).save(GOAL)
     _publish(judge, task, THEIR_MODEL)
-    print(
-        f"fairseq: {len(ticks)} updates, {sum(tokens for _, tokens in ticks):,.0f} tokens, loss {goal:.3f}",
-        file=sys.stderr,
-    )
-
-    fast = plan_of("small", Path("configs/fast.yaml"), training={"decay_until": round(FAST_UPDATES_SHARE * len(ticks))})
-    for measure, task in (("time_to_loss", task_of(plan)), ("time_to_loss_fast", task_of(fast))):
-        trainer = build_trainer(task, job, "cpu")
-        seconds, loss = _train_to(goal, trainer, task, their_seconds)
-        setting = f"small, seconds to {goal:.3f} bits a token; ours ends at {loss:.3f}"
-        yield cost(measure, setting, seconds if loss <= goal else math.inf, their_seconds)
-    _publish(trainer, task, FAST_MODEL)
-    yield rate(
-        "bleu_fast",
-        "small, mean BLEU at those times",
-        *(_mean_bleu(plan, own, threads) for own in (FAST_MODEL, THEIR_MODEL)),
-    )
+    return []
 
 
-def decode(threads: int) -> Iterator[Result]:
-    """Beam 5 in float32, de-en, with the model that fairseq trained in `time_to_loss`."""
-    plan, model = plan_of("small"), Model(needs(THEIR_MODEL), threads=threads)
-    lines = [row["de"] for row in read_reserve(plan.layout) if "de" in row][:5000]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        theirs, their_seconds = fairseq_peer.generate(
-            FAIRSEQ, task_of(plan), CHECKPOINT, model, lines, "de-en", folder, threads
-        )
-        translator, sentences = Translator(model.folder, "de", "en", threads), model.ids(lines, "de")
-        began = time.perf_counter()
-        found = translator.search(sentences, 5, 1.0)
-        search = time.perf_counter() - began
-        write_lines(folder / "raw", lines)
-        began = time.perf_counter()
-        run([*INTERLINGUA, "translate", THEIR_MODEL, folder / "raw", "--from=de", "--to=en", f"--threads={threads}"])
-        command = time.perf_counter() - began
-    same = fmean(model.pipeline("en").subwords.decode(ids) == line for ids, line in zip(found, theirs, strict=True))
-    yield cost("decode", f"{len(lines)} lines, seconds of search, {same:.1%} the same", search, their_seconds["search"])
-    yield cost(
-        "decode", f"{len(lines)} lines, seconds of the command; only ours tokenises", command, their_seconds["command"]
-    )
+def tokens_to_loss(recipe: Recipe, options: Options) -> list[Result]:
+    """Train to the first check at or below fairseq's loss, or give up after twice its updates."""
+    goal, task = count_of(GOAL, _small(options)), task_of(plan_of("small", *recipe.overlays))
+    trainer, updates, loss = our_side.trainer_for(task, options.threads), [], math.inf
+    for update in our_side.updates(trainer, task):
+        updates.append(update)
+        if len(updates) % recipe.check_every == 0:
+            loss = _loss(trainer, task)
+            if loss <= goal.loss or len(updates) >= 2 * goal.updates:
+                break
+    _count(updates, loss, task).save(recipe.counted_by)
+    if recipe.model:
+        _publish(trainer, task, recipe.model)
+    return []
+
+
+def seconds_to_goal(measure: str, count: Count, ours: Timing, goal: Count, peer: Timing) -> Result:
+    setting = f"small, seconds to {goal.loss:.3f} bits a token; {count.updates} and {goal.updates} updates"
+    setting += f"; ours ends at {count.loss:.3f}"
+    tokens = count.tokens if count.loss <= goal.loss else math.inf
+    turns = zip(ours.turns, peer.turns, strict=True)
+    return median_of([cost(measure, setting, tokens / a.rate, goal.tokens / b.rate) for a, b in turns])
+
+
+def time_to_loss(measures: Sequence[str], options: Options) -> Iterator[Result]:
+    small, threads = _small(options), options.threads
+    goal = count_of(GOAL, small)
+    tasks = {measure: task_of(plan_of("small", *MEASURES[measure].overlays)) for measure in measures}
+    counts = {measure: count_of(MEASURES[measure].counted_by, task) for measure, task in tasks.items()}
+    with tempfile.TemporaryDirectory() as folder:
+        sides = {name: our_side.train(own, Path(tempfile.mkdtemp(dir=folder)), threads) for name, own in tasks.items()}
+        timings = in_turn({**sides, "fairseq": fairseq_peer.train(small, Path(folder), threads, "--no-save")}, options)
+    for measure in measures:
+        yield seconds_to_goal(measure, counts[measure], timings[measure], goal, timings["fairseq"])
+    if "time_to_loss_fast" in measures:
+        scores = (mean_bleu(Model(folder, threads=threads), options.lines) for folder in (FAST_MODEL, THEIR_MODEL))
+        yield rate("bleu_fast", "small, mean BLEU at those times", *scores)
