@@ -1,15 +1,24 @@
 """The branches that a GPU takes, on the CPU and on the meta device."""
 
+import os
+import re
+import subprocess
+import sys
 from dataclasses import replace
+from itertools import combinations
 
 import as_gpu
+import numpy as np
 import pytest
 import torch
+from project import ROOT
 from test_update import DIRECTIONS, FREE, batches, distance, gradient, trainer
 
 from benchmarks.counting import H100_GIB, Count, thesis_update_on
+from benchmarks.thesis_update import LANGUAGES
 from interlingua.errors import UserError
 from interlingua.model import attention
+from interlingua.symbols import EOS
 from interlingua.training import backward, update
 from interlingua.training.hardware import CPU_KERNELS, GPU_KERNELS, checked
 from interlingua.training.update import Trainer
@@ -176,3 +185,24 @@ def test_a_gradient_is_sent_before_the_backward_pass_ends_and_after_its_last_cha
         assert sum(span.numel() for span, _ in sent) == one.weights.exchange.numel()
         assert all(torch.equal(*both) for both in sent)
         assert events.index("send") < len(events) - 1 - events[::-1].index("backward")
+
+
+def test_the_gpu_check_runs_on_torch_and_numpy_alone(tmp_path):
+    """Its made-up corpus has one sentence, which is quickly learnt."""
+    (arrays := tmp_path / "arrays/own").mkdir(parents=True)
+    (tmp_path / "corpus").mkdir()
+    for lang in LANGUAGES:
+        np.save(arrays / f"{lang}.ids.npy", np.tile([30, 9, 17, EOS], 8))
+        np.save(arrays / f"{lang}.offsets.npy", np.arange(9) * 4)
+    pairs = dict.fromkeys(map("-".join, combinations(LANGUAGES, 2)), np.arange(8).repeat(2).reshape(-1, 2))
+    np.savez(tmp_path / "corpus/pairs.npz", valid_rows=4, **pairs)
+    block = "import sys, runpy; sys.modules.update(dict.fromkeys(['pydantic', 'safetensors', 'yaml', 'numba']))"
+    code = f"{block}; runpy.run_path({str(ROOT / 'benchmarks/gpu_check.py')!r}, run_name='__main__')"
+    sizes = "--width=64 --layers=1 --vocabulary=100 --batches=1 --updates=1 --lines=2 --real-updates=20 --gain=99"
+    command = [sys.executable, "-c", code, "--device=cpu", f"--data={tmp_path}", *sizes.split()]
+    done = subprocess.run(command, text=True, capture_output=True, check=False, env=os.environ | {"OMP_NUM_THREADS": "1"})
+    before, after, resumed = map(float, re.search(r"([\d.]+) -> ([\d.]+) bits.*, ([\d.]+)", done.stdout).groups())
+    assert before - 1 > after == resumed
+    assert "12 directions of 2 lines" in done.stdout
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "the validation loss fell by less than 99.0 bits")
+    assert "reference's" not in done.stderr

@@ -1,7 +1,5 @@
 """The packed, fused update against plain PyTorch on one sentence at a time."""
 
-import subprocess
-import sys
 from dataclasses import replace
 from itertools import pairwise, permutations
 
@@ -10,7 +8,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from project import CONFIGS, ROOT
+from project import CONFIGS
 from torch.nn import functional
 
 from interlingua.config import Direction
@@ -205,13 +203,6 @@ def test_the_thesis_model_has_308m_parameters_and_fits_batches_in_12_gb():
     assert round(parameters / 1e6) == 308
     assert tokens_that_fit(12 * 2**30, shape, parameters, torch.float32) >= 2 * 2000
     assert activation_bytes(shape, torch.bfloat16) * 2 == activation_bytes(shape, torch.float32)
-
-
-def test_the_gpu_check_runs_on_torch_and_numpy_alone():
-    block = "import sys, runpy; sys.modules.update(dict.fromkeys(['pydantic', 'safetensors', 'yaml', 'sentencepiece']))"
-    options = ["--device=cpu", "--width=16", "--layers=1", "--vocabulary=100", "--batches=1", "--updates=1"]
-    code = f"{block}; runpy.run_path({str(ROOT / 'benchmarks/gpu_check.py')!r}, run_name='__main__')"
-    assert "of the measured matrix rate" in subprocess.check_output([sys.executable, "-c", code, *options], text=True)
 
 
 def test_muon_steps_as_torchs_does():

@@ -49,7 +49,7 @@ def disagreement(kernel: Attention, device: torch.device, dtype: torch.dtype, he
         packing.arrive()
         source.arrive()
         gradient, *inputs = (own.to(device, precision).requires_grad_() for own in values)
-        own, memory = (*inputs, None)[:2]
+        own, memory = inputs[0], inputs[1] if inputs[1:] else None
         attended = attend(own, memory, packing, packing if memory is None else source, heads, causal)[:121]
         return [attended.detach(), *torch.autograd.grad(attended, inputs, gradient)]
 

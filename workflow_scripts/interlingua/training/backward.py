@@ -59,7 +59,7 @@ class PassRunner:
         cut = {slot: own.detach().requires_grad_(own.requires_grad or always) for slot, own in outputs.items()}
         if self._recipe.contrastive_weight:
             self._contrast(one.batches, cut, scale)
-        for lang, decodes in stages_of(self._system.languages):
+        for lang, decodes in stages_of(self._system):
             for call in one.decoders if decodes else one.encoders:
                 if call.module.lang != lang:
                     continue
@@ -70,7 +70,8 @@ class PassRunner:
                 if (loss := pos_losses.pop(call.module)) is not None:
                     roots.append((loss, torch.full_like(loss, scale * self._recipe.pos_weight)))
                 if roots := [(own, gradient) for own, gradient in roots if own.requires_grad and gradient is not None]:
-                    torch.autograd.backward(*zip(*roots, strict=True))
+                    tensors, gradients = zip(*roots, strict=True)
+                    torch.autograd.backward(tensors, gradients)
             if stage_ended:
                 stage_ended()
 

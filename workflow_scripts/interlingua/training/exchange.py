@@ -5,7 +5,7 @@ after the last stage that can add to it. Every process sends the same spans in t
 """
 
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from torch import Tensor, distributed, nn
@@ -18,8 +18,8 @@ class Stage(NamedTuple):
     decodes: bool
 
 
-def stages_of(languages: Collection[str]) -> list[Stage]:
-    return [Stage(lang, decodes) for decodes in (True, False) for lang in languages]
+def stages_of(system: System) -> list[Stage]:
+    return [Stage(lang, decodes) for decodes in (True, False) for lang in system.languages]
 
 
 def touched_by(stage: Stage, system: System) -> list[nn.Parameter]:

@@ -53,7 +53,7 @@ class Weights:
 
         kinds = (nn.Linear, nn.LayerNorm) if kernels.half_precision_norms else (nn.Linear,)
         self._casts: dict[str, Tensor] = {}
-        self._names = {parameter: name for name, parameter in parameters.items()}
+        self._names: dict[Tensor, str] = {parameter: name for name, parameter in parameters.items()}
         for module in system.modules():
             if isinstance(module, nn.Embedding):
                 module.sparse = kernels.sparse_embeddings
@@ -69,7 +69,7 @@ class Weights:
                 parameter.grad = view
         self.optimizers = self._optimizers(dtype, kernels)
         self._names_of = {lang: system.weights([lang]).keys() for lang in system.languages}
-        self._stages = len(stages := stages_of(system.languages))
+        self._stages = len(stages := stages_of(system))
         self._last_stage = {
             self._names[weight]: number for number, stage in enumerate(stages) for weight in touched_by(stage, system)
         }
