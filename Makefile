@@ -2,12 +2,18 @@ PYTHON ?= python3
 CONDA ?= $(shell command -v micromamba mamba conda | head -n 1)
 BIN := .venv/bin
 INSTALLED := .venv/installed
+# cu126, cu129, cu130 or cpu. Left out, it is the last one named, or else what this machine's card needs.
+TORCH_BUILD ?= $(patsubst .venv/torch-%,%,$(wildcard .venv/torch-*))
+TORCH_REQUIREMENT = $(PYTHON) -I workflow_scripts/interlingua/machine/builds.py \
+	$(shell grep -o 'torch==.*' envs/interlingua.yaml) $(TORCH_BUILD)
 
-.PHONY: demo test lint test-slurm test-fairseq fairseq benchmark
+.PHONY: demo install test lint test-slurm test-fairseq fairseq
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all --scheduler greedy --quiet rules --configfile configs/demo.yaml
 	@echo "Open results/demo/report.html"
+
+install: $(INSTALLED)
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
@@ -27,12 +33,11 @@ test-fairseq: $(INSTALLED) fairseq
 
 fairseq: .peers/fairseq/bin/python
 
-benchmark: $(INSTALLED) fairseq .peers/eole/bin/eole
-	$(BIN)/python -m benchmarks $(MEASURES)
-
-$(INSTALLED): envs/interlingua.yaml pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
+$(INSTALLED): envs/interlingua.yaml pyproject.toml $(TORCH_BUILD:%=.venv/torch-%)
+	mkdir -p .venv
+	$(TORCH_REQUIREMENT) > .venv/torch.txt
 	$(PYTHON) -m venv .venv
+	[ ! -s .venv/torch.txt ] || $(BIN)/pip install --quiet --requirement .venv/torch.txt
 	sed -n 's/^ *- \(.*==.*\)/\1/p' envs/interlingua.yaml > .venv/requirements.txt
 	$(BIN)/pip install --quiet --requirement .venv/requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
@@ -40,11 +45,15 @@ $(INSTALLED): envs/interlingua.yaml pyproject.toml
 	$(BIN)/python -c 'from interlingua.evaluations.umap.measure import compile_kernels; compile_kernels()'
 	touch $@
 
+# Two builds' CUDA libraries overwrite each other's files, so the earlier build goes first.
+$(TORCH_BUILD:%=.venv/torch-%):
+	$(TORCH_REQUIREMENT) > /dev/null
+	[ ! -x $(BIN)/pip ] || $(BIN)/pip list --format=freeze | grep -E '^(torch=|triton=|nvidia-|cuda-)' \
+		| xargs -r $(BIN)/pip uninstall --quiet --yes
+	mkdir -p .venv && rm -f .venv/torch-* && touch $@
+
 .peers/fairseq/bin/python:
 	@test -n "$(CONDA)" || { echo "fairseq's environment needs micromamba, mamba or conda" >&2; exit 1; }
 	$(CONDA) env create --quiet --yes --prefix "$(CURDIR)/.peers/fairseq" --file envs/fairseq.yaml
 
-.peers/eole/bin/eole:
-	$(PYTHON) -m venv .peers/eole
-	.peers/eole/bin/pip install --quiet torch==2.13.0
-	.peers/eole/bin/pip install --quiet eole==0.6.4 aiohttp subword-nmt
+-include benchmarks/peers.mk

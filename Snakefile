@@ -4,6 +4,7 @@ min_version("9.0")
 
 
 include: "rules/common.smk"
+include: "rules/cluster.smk"
 include: "rules/data.smk"
 include: "rules/text.smk"
 include: "rules/tags.smk"

@@ -29,7 +29,6 @@ dependencies:
       - dpath==2.2.0
       - emoji==2.16.0
       - execnet==2.1.2
-      - faiss-cpu==1.16.1
       - fastjsonschema==2.22.3
       - filelock==4.7.0
       - fonttools==4.69.1

@@ -128,6 +128,7 @@ rule train_online:
         ENVIRONMENT
     threads: this_run.config.compute.training_threads
     resources:
+        gpu=a_gpu_under_slurm,
         mem_mb=32000,
         runtime=1440,
     params:

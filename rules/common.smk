@@ -1,5 +1,4 @@
 import os
-import re
 import shlex
 import sys
 from pathlib import Path
@@ -94,12 +93,6 @@ def command(step, options=""):
 
 ON_DEVICE = "--gpus {params.gpus}"
 AS_TRAINING = ON_DEVICE + " --compute {params.compute:q}"
-
-
-def gpus(wildcards, resources):
-    """From `gpu` or `gres`."""
-    named = re.fullmatch(r"gpu(?::[\w.]*[A-Za-z][\w.]*)?(?::(\d+))?", str(resources.get("gres", "")))
-    return int(named[1] or 1) if named else int(resources.get("gpu") or bool(resources.get("gpu_model")))
 
 
 def compute(wildcards):

@@ -17,10 +17,14 @@ rule train:
         ENVIRONMENT
     threads: this_run.config.compute.training_threads
     resources:
-        mem_mb=32000,
+        gpu=a_gpu_under_slurm,
+        mem_mb=training_memory,
         runtime=1440,
+        tasks=a_task_on_each_node,
+        mpi=own_step_on_several_nodes,
     params:
         gpus=gpus,
+        nodes=nodes,
         compute=compute,
     shell:
-        command(Train, AS_TRAINING)
+        command(Train, AS_TRAINING + " --nodes {params.nodes}")

@@ -7,17 +7,22 @@ default-resources:
   mem_mb: 2000
   runtime: 30
 set-resources:
-  train: &gpu_job
+  train_online: &gpu_job # any job with one GPU
     # slurm_partition: gpu
-    gpu: 1 # sbatch --gpus=1; with more, training is data-parallel
+    gpu: 1 # sbatch --gpus=1; only 0 lets a training run on CPUs
     # gpu_model: a100           # sbatch --gpus=a100:1
     # gres: "'gpu:a100:1'"      # sbatch --gres=gpu:a100:1; use it in place of the two lines above
-    nodes: 1 # all of a job's GPUs must be on one node
+    nodes: 1
     runtime: 1440 # minutes, within the partition's limit; a training requeues itself and goes on
-  train_online: {<<: *gpu_job} # it uses one GPU
-  # Tagging and encoding run on CPU nodes. To give them a GPU too:
+  train:
+    <<: *gpu_job
+    # gpu: 8                    # on all nodes together; a `gres` line counts those of one node
+    # nodes: 2
+  # Tagging, encoding and translating run on CPU nodes. To give them a GPU too:
   # tag: {<<: *gpu_job, runtime: 120}
   # encode: {<<: *gpu_job, runtime: 30}
+  # translate: {<<: *gpu_job, runtime: 60}
+  # back_translate: {<<: *gpu_job, runtime: 240}
   # score_xnli: {<<: *gpu_job, runtime: 120}
   # score_mining: {<<: *gpu_job, runtime: 120}
 # ---- End of your block.

@@ -1,4 +1,4 @@
-"""A real one-node SLURM with fake GPUs, on loopback in network and mount namespaces of its own."""
+"""A real SLURM of two nodes with fake GPUs, on loopback in network and mount namespaces of its own."""
 
 import contextlib
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 PROGRAMS = ("slurmctld", "slurmd", "sbatch", "munged", "unshare", "nsenter", "ip")
+NODES = ("one", "two")
 FREEZER = Path("/sys/fs/cgroup/freezer")
 
 
@@ -23,14 +24,36 @@ def wait_for(condition, seconds=120):
 
 
 class Cluster:
-    def __init__(self, holder):
+    def __init__(self, holder, folder):
+        """As on some real clusters, only SLURM_CONF says where the configuration is."""
+        self.configuration, self.processes = folder / "slurm.conf", [holder]
         self.enter = ["nsenter", f"--target={holder.pid}", "--net", "--mount"]
 
+    def _inside(self, command, *options):
+        return [*self.enter, *options, "env", f"SLURM_CONF={self.configuration}", *map(str, command)]
+
     def run(self, *command):
-        return subprocess.run([*self.enter, *map(str, command)], capture_output=True, text=True).stdout.strip()
+        return subprocess.run(self._inside(command), capture_output=True, text=True).stdout.strip()
 
     def start(self, *command, cwd="/", **options):
-        return subprocess.Popen([*self.enter, f"--wdns={cwd}", *map(str, command)], **options)
+        return subprocess.Popen(self._inside(command, f"--wdns={cwd}"), **options)
+
+    def start_daemon(self, *command):
+        with self.configuration.with_name("daemons.log").open("a") as log:
+            self.processes.append(self.start(*command, stdout=log, stderr=log))
+        return self.processes[-1]
+
+    def start_controller(self):
+        """It begins with no memory of any job."""
+        self._controller = self.start_daemon("slurmctld", "-D", "-c")
+
+    def forget_jobs(self):
+        unused = max(map(int, self.jobs())) + 1
+        self._controller.terminate()
+        self._controller.wait()
+        with self.configuration.open("a") as file:
+            print(f"FirstJobId={unused}", file=file)
+        self.start_controller()
 
     def jobs(self, state="all"):
         return self.run("squeue", "--noheader", "--format=%i", f"--states={state}").split()
@@ -38,7 +61,7 @@ class Cluster:
 
 def write_configuration(folder):
     host = socket.gethostname().split(".")[0]
-    for number in range(2):
+    for number in range(4):
         os.mknod(folder / f"gpu{number}", 0o020666, os.makedev(1, 3))
     settings = {
         "ClusterName": "test",
@@ -48,9 +71,9 @@ def write_configuration(folder):
         "AuthInfo": f"socket={folder}/munge.socket,cred_expire=5",
         "CommunicationParameters": "NoCtldInAddrAny,NoInAddrAny",
         "StateSaveLocation": folder / "state",
-        "SlurmdSpoolDir": folder / "spool",
+        "SlurmdSpoolDir": folder / "spool-%n",
         "SlurmctldPidFile": folder / "controller.pid",
-        "SlurmdPidFile": folder / "node.pid",
+        "SlurmdPidFile": folder / "node-%n.pid",
         "ProctrackType": "proctrack/cgroup" if FREEZER.is_dir() else "proctrack/linuxproc",
         "SelectType": "select/cons_tres",
         "SelectTypeParameters": "CR_Core_Memory",
@@ -61,46 +84,49 @@ def write_configuration(folder):
         "KillWait": 2,
         "ReturnToService": 2,
         "GresTypes": "gpu",
-        "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=32 RealMemory=256000 Gres=gpu:fake:2",
-        "PartitionName": "main Nodes=ALL Default=YES",
+        "PreemptType": "preempt/partition_prio",
+        "PreemptMode": "CANCEL",
+        "NodeName": f"{','.join(NODES)} NodeHostname={host},{host} NodeAddr=127.0.0.1,127.0.0.1 Port=16818,16819 "
+        "CPUs=32 RealMemory=256000 Gres=gpu:fake:2",
     }
-    (folder / "slurm.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-    (folder / "gres.conf").write_text(f"Name=gpu Type=fake File={folder}/gpu[0-1]\n")
+    lines = [f"{key}={value}" for key, value in settings.items()]
+    lines += ["PartitionName=main Nodes=ALL Default=YES", "PartitionName=urgent Nodes=ALL PriorityTier=2"]
+    (folder / "slurm.conf").write_text("".join(f"{line}\n" for line in lines))
+    cards = zip(NODES, ("0-1", "2-3"), strict=True)
+    (folder / "gres.conf").write_text(
+        "".join(f"NodeName={node} Name=gpu Type=fake File={folder}/gpu[{own}]\n" for node, own in cards)
+    )
     (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n" if FREEZER.is_dir() else "")
     (folder / "munge.key").write_bytes(os.urandom(128))
     (folder / "munge.key").chmod(0o600)
-    return host
 
 
 @contextlib.contextmanager
 def running_cluster(folder):
     if os.geteuid() or not all(map(shutil.which, PROGRAMS)):
         pytest.skip(f"a test cluster needs root and {', '.join(PROGRAMS)}")
-    # The second address makes getaddrinfo believe in IPv4. Job steps look only in /etc/slurm.
-    isolate = "ip link set lo up && ip address add 127.0.0.2/8 dev lo"
-    isolate += f" && mount --bind {folder} /etc/slurm && echo ready && exec cat"
+    # The second address makes getaddrinfo believe in IPv4.
+    isolate = "ip link set lo up && ip address add 127.0.0.2/8 dev lo && echo ready && exec cat"
     holder = subprocess.Popen(
         ["unshare", "--net", "--mount", "sh", "-c", isolate], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     )
-    processes, host = [holder], None
+    cluster = Cluster(holder, folder)
     try:
         if holder.stdout.readline() != b"ready\n":
             pytest.skip("this machine does not allow network and mount namespaces")
-        cluster, host = Cluster(holder), write_configuration(folder)
-        with (folder / "daemons.log").open("w") as log:
-            files = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]
-            processes.append(
-                cluster.start(
-                    "munged", "--foreground", "--force", f"--socket={folder}/munge.socket", *files, stderr=log
-                )
-            )
-            wait_for((folder / "munge.socket").exists)
-            processes += [cluster.start(daemon, "-D", stdout=log, stderr=log) for daemon in ("slurmctld", "slurmd")]
-        wait_for(lambda: cluster.run("sinfo", "--noheader", "--format=%T") == "idle", 60)
+        write_configuration(folder)
+        files = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]
+        cluster.start_daemon("munged", "--foreground", "--force", f"--socket={folder}/munge.socket", *files)
+        wait_for((folder / "munge.socket").exists)
+        cluster.start_controller()
+        for node in NODES:
+            cluster.start_daemon("slurmd", "-D", "-N", node)
+        wait_for(lambda: cluster.run("sinfo", "--noheader", "--format=%T", "--partition=main") == "idle", 60)
         yield cluster
     finally:
-        for process in reversed(processes):
+        for process in reversed(cluster.processes):
             process.terminate()
             process.wait()
-        with contextlib.suppress(OSError):
-            (FREEZER / f"slurm_{host}").rmdir()
+        for node in NODES:
+            with contextlib.suppress(OSError):
+                (FREEZER / f"slurm_{node}").rmdir()

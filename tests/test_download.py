@@ -9,23 +9,42 @@ import sys
 import tarfile
 import threading
 import zipfile
+from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from project import Project
 
+from interlingua.corpus import transfer
 from interlingua.corpus.download import download
 from interlingua.corpus.parallel import read_bitext
 from interlingua.errors import UserError
+from interlingua.files import BLOCK_BYTES
 from interlingua.text.tagger import Tagger
 
 TEXT = b"Resumption of the session\n" * 50
 
 
 @pytest.fixture
-def serve(tmp_path, monkeypatch):
+def listen(tmp_path, monkeypatch):
+    """Starts a server with the given handler, and returns its address."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(transfer, "FIRST_PAUSE_SECONDS", 0)
+
+    def start(handler):
+        server = stack.enter_context(HTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        stack.callback(server.shutdown)
+        return f"http://127.0.0.1:{server.server_port}"
+
+    with ExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
+def serve(listen):
     files = {}
 
     class Handler(BaseHTTPRequestHandler):
@@ -38,12 +57,34 @@ def serve(tmp_path, monkeypatch):
 
     def publish(name, body, promised=None):
         files[f"/{name}"] = body, promised or len(body)
-        return f"http://127.0.0.1:{server.server_port}/{name}"
+        return f"{address}/{name}"
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield publish
-        server.shutdown()
+    address = listen(Handler)
+    return publish
+
+
+@pytest.fixture
+def flaky(listen):
+    """Each of its `faults` meets one request: a status, or "cut" for a connection that ends after one block."""
+    site = SimpleNamespace(body=os.urandom(4 * BLOCK_BYTES), faults=[], starts=[], heeds={"Range", "If-Range"})
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            fault, tag = site.faults.pop(0) if site.faults else None, f'"{hashlib.md5(site.body).hexdigest()}"'
+            asked = {name: self.headers[name] for name in site.heeds if name in self.headers}
+            resumes = "Range" in asked and asked.get("If-Range", tag) == tag
+            start = int(asked["Range"].removeprefix("bytes=").removesuffix("-")) if resumes else 0
+            site.starts.append(start / BLOCK_BYTES)
+            if isinstance(fault, int):
+                return self.send_error(fault)
+            self.send_response(206 if resumes else 200)
+            self.send_header("ETag", tag)
+            self.send_header("Content-Length", str(len(site.body) - start))
+            self.end_headers()
+            self.wfile.write(site.body[start : start + BLOCK_BYTES if fault else None])
+
+    site.url = f"{listen(Handler)}/file"
+    return site
 
 
 def archive(kind, members):
@@ -83,6 +124,41 @@ def test_a_broken_download_is_never_taken_for_a_whole_one(serve):
         with pytest.raises(UserError, match=message):
             download(url, Path("data/file"), checksum, member)
         assert not Path("data/file").exists()
+
+
+@pytest.mark.parametrize(
+    ("faults", "heeds", "starts"),
+    [
+        (["cut", 503, "cut", 429], {"Range", "If-Range"}, [0, 1, 1, 2, 2]),
+        (["cut", "cut"], set(), [0, 0, 0]),
+        (["cut", 416], {"Range"}, [0, 1, 0]),
+    ],
+)
+def test_a_download_is_tried_again_from_where_it_broke_off(flaky, faults, heeds, starts):
+    flaky.faults, flaky.heeds = faults, heeds
+    download(flaky.url, Path("data/file"))
+    assert (Path("data/file").read_bytes(), flaky.starts) == (flaky.body, starts)
+    assert not [path for path in Path("data/.archives").iterdir() if path.suffix in (".part", ".version")]
+
+
+@pytest.mark.parametrize(
+    ("changes", "heeds", "starts"),
+    [(False, {"Range", "If-Range"}, [1]), (True, {"Range", "If-Range"}, [0]), (True, {"Range"}, [1, 0])],
+)
+def test_the_next_run_goes_on_unless_the_file_has_changed(flaky, changes, heeds, starts):
+    flaky.faults, flaky.heeds = ["cut", *[503] * 5], heeds
+    with pytest.raises(UserError, match="503"):
+        download(flaky.url, Path("data/file"))
+    flaky.body, flaky.starts = flaky.body[::-1] if changes else flaky.body, []
+    download(flaky.url, Path("data/file"))
+    assert (Path("data/file").read_bytes(), flaky.starts) == (flaky.body, starts)
+
+
+def test_a_file_that_is_not_there_is_asked_for_once(flaky):
+    flaky.faults = [404]
+    with pytest.raises(UserError, match="404"):
+        download(flaky.url, Path("data/file"))
+    assert len(flaky.starts) == 1
 
 
 def test_the_first_downloads_hash_binds_the_next(serve):

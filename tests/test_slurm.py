@@ -70,6 +70,9 @@ class Site:
         journal = self.project.folder / "updates.txt"
         return [tuple(map(int, line.split())) for line in journal.read_text().splitlines()] if journal.exists() else []
 
+    def last_job(self):
+        return self.cluster.run("scontrol", "show", "job", max(self.cluster.jobs(), key=int))
+
     def until_update(self, number):
         wait_for(lambda: len(self.updates()) >= number or self.started[-1].poll() is not None)
 
@@ -88,7 +91,7 @@ def undisturbed(cluster, tmp_path_factory):
         "stopping": {"max_updates": UPDATES},
     }
     site = Site(cluster, Project.create(tmp_path_factory.mktemp("undisturbed"), **overrides).with_workflow())
-    site.ask_for(runtime=10)
+    site.ask_for(gpu=0, runtime=10)
     site.start()
     site.wait()
     return site.project
@@ -119,13 +122,19 @@ def test_heavy_rules_are_submitted_and_cheap_ones_stay_local(undisturbed):
     assert undisturbed.layout.report.exists()
 
 
-@pytest.mark.parametrize("fault", ["scancel", "requeue", "sigkill"])
+@pytest.mark.parametrize("fault", ["scancel", "requeue", "sigkill", "preempted", "vanished"])
 def test_a_job_that_is_ended(site, undisturbed, fault):
     site.start(MODEL, sleep=1)
     site.until_update(6)
     (job,) = site.cluster.jobs("running")
     if fault == "sigkill":
         os.kill(site.updates()[-1][0], signal.SIGKILL)
+    elif fault == "preempted":
+        site.cluster.run("srun", "--partition=urgent", "--nodes=2", "--exclusive", "--chdir=/", "true")
+        assert job in site.cluster.jobs("preempted")
+    elif fault == "vanished":
+        site.cluster.forget_jobs()
+        assert job not in site.cluster.jobs()
     else:
         site.cluster.run(*{"scancel": ["scancel"], "requeue": ["scontrol", "requeue"]}[fault], job)
     site.wait()
@@ -141,7 +150,7 @@ def test_a_kill_during_a_save(site, undisturbed):
 
 
 def test_a_training_outlives_time_limits_without_using_a_retry(site, undisturbed):
-    site.ask_for(runtime=1)
+    site.ask_for(gpu=0, runtime=1)
     site.start(MODEL, "--retries=0", sleep=5)
     site.wait()
     assert len({process for process, _ in site.updates()}) >= 2
@@ -201,7 +210,34 @@ def test_a_gpu_that_cannot_be_used_stops_the_run_with_its_cause(site, resources,
     screen = site.wait(succeeds=False)
     assert f"was given {count} GPU" in screen
     assert "results/tiny/logs/train/baseline.seed1.log" in screen
-    jobs = site.cluster.jobs()
-    assert len(jobs) - before == 1 + retries
-    assert "gpu" in site.cluster.run("scontrol", "show", "job", max(jobs, key=int)).split("TresPer")[-1]
+    assert len(site.cluster.jobs()) - before == 1 + retries
+    assert "gpu" in site.last_job().split("TresPer")[-1]
     assert not site.updates()
+
+
+def test_a_training_keeps_a_gpu_when_the_command_line_replaces_the_profiles_resources(site):
+    site.start(MODEL, "--retries=0", "--set-resources", "translate:runtime=5")
+    assert "was given 1 GPU" in site.wait(succeeds=False)
+    assert "TresPerJob=gres:gpu:1" in site.last_job()
+    assert not site.updates()
+
+
+@pytest.mark.parametrize("resources", [{"gpu": 4}, {"gres": "'gpu:fake:2'"}])
+def test_gpus_are_counted_over_all_nodes_and_memory_over_one(site, resources):
+    site.ask_for(nodes=2, **resources)
+    site.start(MODEL, "--retries=0")
+    assert "was given 4 GPU" in site.wait(succeeds=False)
+    given = (site.project.folder / "cards.txt").read_text().splitlines()
+    assert {"0 2", "1 2"} <= set(given)  # the launcher of each node has that node's two
+    assert {"NumNodes=2", "MinMemoryNode=40000M"} <= set(site.last_job().split())
+
+
+def test_a_training_spans_two_nodes_and_outlives_their_time_limit(site):
+    site.ask_for(gpu=0, nodes=2, runtime=1)
+    site.start(MODEL, "--retries=0", sleep=3.5)
+    site.wait()
+    jobs = json.loads((site.project.folder / MODEL / "model.json").read_text())["training"]["sittings"]
+    assert len(jobs) >= 2
+    assert {job["processes"] for job in jobs} == {2}
+    assert Counter(update for _, update in site.updates()) == dict.fromkeys(range(1, UPDATES + 1), 2)
+    assert "NumNodes=2" in site.last_job()

@@ -1,8 +1,10 @@
 """Stored trainings: resuming, stopping, faults, several processes, and adding a language."""
 
 import json
+import os
 import resource
 import signal
+import socket
 import subprocess
 
 import numpy as np
@@ -12,9 +14,11 @@ from project import ROOT, Project, interlingua, same_weights, with_faults
 from interlingua import load
 from interlingua.config import Stopping
 from interlingua.errors import UserError
+from interlingua.job import Job
 from interlingua.scores import read_scores
 from interlingua.training import stopping
 from interlingua.training.allocation import parse_time_left
+from interlingua.training.processes import LEADER_VARIABLE
 from interlingua.training.state import State
 from interlingua.training.statistics import TOKENS, TRANSLATION
 from interlingua.training.update import Trainer
@@ -88,15 +92,35 @@ def test_a_save_that_does_not_fit_leaves_the_last_one_whole(project, undisturbed
     assert same_weights(project.weights(), undisturbed)
 
 
-def test_two_processes_make_the_updates_of_one_and_either_resumes_the_other(project, prepared, tmp_path):
+def train_on_nodes(project, variant, processes):
+    """Starts a launcher for each node, as srun does. `processes` has each node's count of them."""
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        leader = {LEADER_VARIABLE: f"127.0.0.1:{unused.getsockname()[1]}"}
+    commands = [project.but(compute={"cpu_processes": count}).train_command(variant) for count in processes]
+    launchers = [
+        subprocess.Popen(
+            [*command, f"--nodes={len(processes)}"],
+            cwd=project.folder,
+            env=os.environ | leader | {"SLURM_NODEID": str(node)},
+        )
+        for node, command in enumerate(commands)
+    ]
+    try:
+        assert [launcher.wait(300) for launcher in launchers] == [0] * len(processes)
+    finally:
+        for launcher in launchers:
+            launcher.terminate()
+
+
+def test_several_processes_and_nodes_make_the_updates_of_one_and_resume_each_other(project, prepared, tmp_path):
     exact = {"model": {"dropout": 0}, "compute": {"precision": "fp32"}, "training": {"contrastive_weight": 0.1}}
+    exact["stopping"] = {"max_updates": 16}
     single, mixed = prepared.copy(tmp_path / "single").but(**exact), project.but(**exact)
     mixed.but(stopping={"max_updates": 4}).train("pos_shared")
-    double = mixed.but(stopping={"max_updates": 8}, compute={"cpu_processes": 2})
-    result = subprocess.run(double.train_command("pos_shared", 2), cwd=project.folder, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
+    train_on_nodes(mixed.but(stopping={"max_updates": 8}), "pos_shared", [1, 2])
+    train_on_nodes(mixed.but(stopping={"max_updates": 12}), "pos_shared", [2])
     ours, theirs = described(mixed.train("pos_shared")), described(single.train("pos_shared"))
-    assert [sitting["processes"] for sitting in ours["sittings"]] == [1, 2, 1]
+    assert [sitting["processes"] for sitting in ours["sittings"]] == [1, 3, 2, 1]
     assert [v["summed"] for v in ours["history"]] == pytest.approx([v["summed"] for v in theirs["history"]], rel=1e-4)
     # Adam's first moment is a running mean of the gradients, so it shows a wrong scale that the weights would hide.
     moments = [State(next(one.layout.state("pos_shared", 1).iterdir())).tensors() for one in (mixed, single)]
@@ -149,6 +173,12 @@ def test_a_job_with_a_gpu_never_trains_on_the_cpu(project, updates):
     with pytest.raises(UserError, match="was given 99 GPU"):
         project.step("train.baseline.seed1", gpus=99)
     assert not updates
+
+
+def test_fairseq_refuses_several_nodes(project):
+    step = project.but(engine="fairseq").experiment.graph.steps["train.baseline.seed1"]
+    with pytest.raises(UserError, match="engine fairseq trains on one node, not 2"):
+        step.run(project.layout, Job(nodes=2))
 
 
 def test_a_job_whose_settings_were_replaced_publishes_nothing(project, monkeypatch):

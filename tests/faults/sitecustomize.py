@@ -7,6 +7,9 @@ import time
 from pathlib import Path
 
 if "step" in sys.orig_argv and any("settings/train." in word for word in sys.orig_argv):
+    with Path("cards.txt").open("a") as cards:
+        print(os.environ.get("SLURM_NODEID"), os.environ.get("SLURM_GPUS_ON_NODE"), file=cards)
+
     from interlingua.training import state, update
 
     real_update, real_save = update.Trainer.update, state.save_file

@@ -14,28 +14,30 @@ from interlingua.training.stored import Request
 @dataclass(frozen=True)
 class Job:
     threads: int = 1
-    gpus: int = 0
+    gpus: int = 0  # on all nodes together
     compute: Compute = field(default_factory=Compute)
     request: Request = field(default_factory=Request)  # of a training
     # Raises if the step's settings were rewritten while it ran.
     check_settings: Callable[[], None] = lambda: None
+    nodes: int = 1
 
     def device(self, take_idle_gpu: bool = False) -> str:
-        """A job that was given GPUs uses them or fails. Outside SLURM it may take one unasked."""
+        """A job that was given GPUs uses them or fails. One that was given none may take a card that is there."""
         import torch
 
+        from interlingua.machine.cards import has_card, take_cards, usable_cards, use_card
+
+        rank = os.environ.get("LOCAL_RANK")  # under torchrun, whose process holds the cards
         if not self.gpus:
-            return "cuda" if take_idle_gpu and "SLURM_JOB_ID" not in os.environ and torch.cuda.is_available() else "cpu"
-        device = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
-        problem = f"this job was given {self.gpus} GPU(s), but torch {torch.__version__}"
-        if (usable := torch.cuda.device_count()) < self.gpus:
-            raise UserError(f"{problem} can use {usable}; check the driver and that torch is a CUDA build")
-        try:
-            torch.cuda.set_device(device)
-            torch.ones(1, device=device).sum().item()
-        except RuntimeError as error:
-            raise UserError(f"{problem} cannot run on {device}: {error}") from None
-        return device
+            return use_card(take_cards(1)[0]) if take_idle_gpu and rank is None and has_card() else "cpu"
+        # SLURM may spread a job's GPUs unevenly, so only torchrun's processes know how many there are in all.
+        usable = int(os.environ["WORLD_SIZE"]) if rank and self.nodes > 1 else usable_cards()
+        if usable < (1 if self.nodes > 1 and rank is None else self.gpus):
+            raise UserError(
+                f"this job was given {self.gpus} GPU(s), but torch {torch.__version__} can use {usable}; "
+                "`interlingua doctor` says why. To train on CPUs under SLURM, set `gpu: 0`"
+            )
+        return use_card(int(rank) if rank else take_cards(self.gpus if self.nodes == 1 else usable)[0])
 
 
 class _Formatter(logging.Formatter):

@@ -34,6 +34,21 @@ def init(
 
 
 @app.command()
+def doctor(
+    results: Annotated[Path, typer.Argument(help="Where the results will go.")] = Path("results"),
+    gigabytes: Annotated[float, typer.Option(min=0, help="Free space needed; 14 hold one thesis training.")] = 14,
+) -> None:
+    """Check that this machine can train, and say how to mend what fails. On a cluster, run it under srun."""
+    from interlingua.machine.doctor import examine
+
+    failed = False
+    for finding in examine(results, gigabytes):
+        typer.echo(finding)
+        failed |= bool(finding.remedy)
+    raise typer.Exit(int(failed))
+
+
+@app.command()
 def status(
     results: Annotated[Path, typer.Argument(help="All results, or one experiment's.")] = Path("results"),
 ) -> None:
@@ -63,7 +78,8 @@ def prune(
 def step(
     settings: Annotated[Path, typer.Argument(help="A file in results/<experiment>/settings.")],
     threads: Annotated[int, typer.Option(min=1)] = 1,
-    gpus: Annotated[int, typer.Option(min=0)] = 0,
+    gpus: Annotated[int, typer.Option(min=0, help="On all nodes together.")] = 0,
+    nodes: Annotated[int, typer.Option(min=1, help="Of a training, inside a SLURM job.")] = 1,
     compute: Annotated[str, typer.Option(help="The config's `compute` section, as JSON.")] = "{}",
 ) -> None:
     """Run one job by hand, as `snakemake -p` prints it."""
@@ -71,4 +87,4 @@ def step(
     from interlingua.job import Job
     from interlingua.workflow.runner import run_job
 
-    run_job(settings, Job(threads, gpus, Compute.model_validate_json(compute)))
+    run_job(settings, Job(threads, gpus, Compute.model_validate_json(compute), nodes=nodes))

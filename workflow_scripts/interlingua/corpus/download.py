@@ -14,6 +14,7 @@ import pooch
 import requests
 from filelock import FileLock
 
+from interlingua.corpus.transfer import ResumingDownloader
 from interlingua.errors import UserError
 from interlingua.files import atomic, check_unpacked_size, sha256, write_text
 
@@ -27,10 +28,13 @@ def download(url: str, output: Path, checksum: str | None = None, member: str | 
     ARCHIVES.mkdir(parents=True, exist_ok=True)
     with FileLock(ARCHIVES / f"{name}.lock"):  # several jobs read one archive
         checksum = checksum or (recorded.read_text().strip() if recorded.exists() else None)
+        downloader = ResumingDownloader(ARCHIVES / f"{name}.part") if url.startswith("http") else None
         try:
-            archive = Path(pooch.retrieve(url, checksum, name, ARCHIVES))
+            archive = Path(pooch.retrieve(url, checksum, name, ARCHIVES, downloader=downloader))
         except requests.RequestException as error:
-            raise UserError(f"cannot download {url} ({error}); you can put the file at {output} by hand") from None
+            raise UserError(
+                f"cannot download {url} ({error}); run again, or put the file at {output} by hand"
+            ) from None
         except ValueError as error:
             raise UserError(f"{url}: {error}") from None
         try:

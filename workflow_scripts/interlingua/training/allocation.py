@@ -33,7 +33,7 @@ class Allocation:
     def refresh(self) -> None:
         """Limits can be changed while a job runs. A busy controller leaves the last answer standing."""
         if self.job:
-            left = parse_time_left(_slurm("squeue", "-h", "-j", self.job, "-o", "%L").stdout)
+            left = parse_time_left(run_slurm("squeue", "-h", "-j", self.job, "-o", "%L").stdout)
             if math.isfinite(left):
                 self._end = time.monotonic() + left
 
@@ -50,7 +50,7 @@ class Allocation:
         assert self.job
         if leader:
             log.info("the time limit is near: requeueing job %s", self.job)
-            if (result := _slurm("scontrol", "requeue", self.job)).returncode:
+            if (result := run_slurm("scontrol", "requeue", self.job)).returncode:
                 raise UserError(
                     f"out of time, and SLURM would not requeue the job ({result.stderr.strip()}); the state is saved"
                 )
@@ -58,7 +58,7 @@ class Allocation:
         raise UserError("out of time, and SLURM did not end the requeued job; the state is saved")
 
 
-def _slurm(*command: str) -> subprocess.CompletedProcess[str]:
+def run_slurm(*command: str) -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
     except (OSError, subprocess.TimeoutExpired) as error:

@@ -20,7 +20,7 @@ from interlingua.training import stopping
 from interlingua.training.allocation import Allocation
 from interlingua.training.engines import ENGINES
 from interlingua.training.loop import run_loop
-from interlingua.training.processes import leader_says, locked, process_group, restart_under_torchrun
+from interlingua.training.processes import check_same_start, leader_says, locked, process_group, start_processes
 from interlingua.training.publishing import publish
 from interlingua.training.state import State
 from interlingua.training.steps import Train
@@ -31,11 +31,12 @@ log = logging.getLogger(__name__)
 
 
 def train(step: Train, layout: Layout, job: Job) -> None:
-    device = job.device(take_idle_gpu=True)
-    processes = job.gpus or job.compute.cpu_processes
-    if step.engine == "torch" and processes > 1 and "RANK" not in os.environ:
-        restart_under_torchrun(processes)
-    torch.set_num_threads(max(1, job.threads // processes))
+    if step.engine != "torch" and job.nodes > 1:
+        raise UserError(
+            f"engine {step.engine} trains on one node, not {job.nodes}; set `nodes: 1`, or use engine torch"
+        )
+    device = start_processes(job) if step.engine == "torch" else job.device(take_idle_gpu=True)
+    torch.set_num_threads(max(1, job.threads // int(os.environ.get("LOCAL_WORLD_SIZE", 1))))
 
     variant, request = step.definition, job.request
     base = ModelFolder(step.base_model) if step.base_model else None
@@ -85,6 +86,7 @@ def train(step: Train, layout: Layout, job: Job) -> None:
             source = _state_for_rule(state, variant)
             if not leader_says(_is_finished(source, variant)):
                 engine = resolve_name(ENGINES[step.engine].code[0])(task, source, job, device)
+                check_same_start(engine.progress.update)
                 if not run_loop(engine, job.compute, allocation):
                     allocation.requeue(leader)
             if leader:
