@@ -6,11 +6,16 @@ INSTALLED := .venv/installed
 TORCH_BUILD ?= $(patsubst .venv/torch-%,%,$(wildcard .venv/torch-*))
 TORCH_REQUIREMENT = $(PYTHON) -I workflow_scripts/interlingua/machine/builds.py \
 	$(shell grep -o 'torch==.*' envs/interlingua.yaml) $(TORCH_BUILD)
+PACKAGES = $(BIN)/pip list --format=freeze
+# Two builds' CUDA libraries overwrite each other's files, so the earlier build goes first.
+REMOVE_TORCH = $(PACKAGES) | grep -E '^(torch=|triton=|nvidia-|cuda-)' | xargs -r $(BIN)/pip uninstall --quiet --yes
 
 .PHONY: demo install test lint test-slurm test-fairseq fairseq
 
+# The demo needs no GPU, even in a SLURM job. It still takes one that is there.
 demo: $(INSTALLED)
-	$(BIN)/snakemake --cores all --scheduler greedy --quiet rules --configfile configs/demo.yaml
+	$(BIN)/snakemake --cores all --scheduler greedy --quiet rules --configfile configs/demo.yaml \
+		--set-resources train:gpu=0 train_online:gpu=0
 	@echo "Open results/demo/report.html"
 
 install: $(INSTALLED)
@@ -37,7 +42,8 @@ $(INSTALLED): envs/interlingua.yaml pyproject.toml $(TORCH_BUILD:%=.venv/torch-%
 	mkdir -p .venv
 	$(TORCH_REQUIREMENT) > .venv/torch.txt
 	$(PYTHON) -m venv .venv
-	[ ! -s .venv/torch.txt ] || $(BIN)/pip install --quiet --requirement .venv/torch.txt
+	[ ! -s .venv/torch.txt ] || $(PACKAGES) | grep -qxFf .venv/torch.txt \
+		|| { $(REMOVE_TORCH) && $(BIN)/pip install --quiet --requirement .venv/torch.txt; }
 	sed -n 's/^ *- \(.*==.*\)/\1/p' envs/interlingua.yaml > .venv/requirements.txt
 	$(BIN)/pip install --quiet --requirement .venv/requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
@@ -45,11 +51,8 @@ $(INSTALLED): envs/interlingua.yaml pyproject.toml $(TORCH_BUILD:%=.venv/torch-%
 	$(BIN)/python -c 'from interlingua.evaluations.umap.measure import compile_kernels; compile_kernels()'
 	touch $@
 
-# Two builds' CUDA libraries overwrite each other's files, so the earlier build goes first.
 $(TORCH_BUILD:%=.venv/torch-%):
 	$(TORCH_REQUIREMENT) > /dev/null
-	[ ! -x $(BIN)/pip ] || $(BIN)/pip list --format=freeze | grep -E '^(torch=|triton=|nvidia-|cuda-)' \
-		| xargs -r $(BIN)/pip uninstall --quiet --yes
 	mkdir -p .venv && rm -f .venv/torch-* && touch $@
 
 .peers/fairseq/bin/python:

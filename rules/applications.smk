@@ -151,8 +151,10 @@ rule score_online:
     resources:
         mem_mb=6000,
         runtime=240,
+    params:
+        gpus=gpus,
     shell:
-        command(ScoreOnline)
+        command(ScoreOnline, ON_DEVICE)
 
 
 rule fit_reranker:

@@ -18,8 +18,10 @@ rule back_translate:
     resources:
         mem_mb=6000,
         runtime=720,
+    params:
+        gpus=gpus,
     shell:
-        command(BackTranslate)
+        command(BackTranslate, ON_DEVICE)
 
 
 rule join_back_translation:

@@ -5,11 +5,12 @@ import re
 
 import snakemake_executor_plugin_slurm
 
-from interlingua.workflow.slurm import keep_slurm_conf, resubmit_lost_jobs
+from interlingua.workflow.slurm import keep_slurm_conf_for_sbatch, keep_slurm_conf_for_srun, resubmit_lost_jobs
 
 resubmit_lost_jobs(snakemake_executor_plugin_slurm.Executor)
+keep_slurm_conf_for_sbatch(snakemake_executor_plugin_slurm)
 if workflow.remote_exec:
-    keep_slurm_conf(Path(workflow.basedir, "slurm", "bin"))
+    keep_slurm_conf_for_srun(Path(workflow.basedir, "slurm", "bin"))
 
 
 def gpus(wildcards, resources):
@@ -25,9 +26,8 @@ def nodes(wildcards, resources):
 
 
 def under_slurm():
-    if workflow.remote_exec:
-        return "SLURM_JOB_ID" in os.environ
-    return bool(workflow.executor_plugin) and workflow.executor_plugin.name == "slurm"
+    executor = workflow.executor_plugin
+    return "SLURM_JOB_ID" in os.environ or (bool(executor) and executor.name == "slurm")
 
 
 def from_request(function, *keys):

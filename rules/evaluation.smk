@@ -27,8 +27,10 @@ rule translate:
     resources:
         mem_mb=6000,
         runtime=min(120 * TARGETS, 1440),
+    params:
+        gpus=gpus,
     shell:
-        command(Translate)
+        command(Translate, ON_DEVICE)
 
 
 rule score_bleu:

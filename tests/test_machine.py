@@ -61,13 +61,15 @@ def make(tmp_path, nvidia_smi):
     programs = {
         "python": f'[ "$1" = -m ] || exec {sys.executable} "$@"',
         ".venv/bin/python": "",
-        ".venv/bin/pip": 'case "$*" in list*) echo torch==2; echo torchmetrics==1;; *torch.txt) cat "$4" >> asked;; '
-        'uninstall*) echo "$*" >> asked;; esac',
+        ".venv/bin/pip": 'case "$*" in list*) cat have;; uninstall*) echo "$*" >> asked;; '
+        '*torch.txt) cat "$4" >> asked; tail -n 1 "$4" > have;; esac',
     }
     for name, script in programs.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
+
+    (tmp_path / "have").write_text("")
 
     def run(*variables):
         (tmp_path / "asked").write_text("")
@@ -100,10 +102,18 @@ def test_make_installs_the_torch_that_the_cards_and_driver_can_run(make, nvidia_
 def test_one_variable_picks_the_build_and_is_remembered(make, tmp_path):
     assert make() == ""
     assert "none of cpu, cu126" in make("TORCH_BUILD=cu12")
-    assert make("TORCH_BUILD=cu126") == "uninstall --quiet --yes torch==2\n" + requirement("cu126")
+    assert make("TORCH_BUILD=cu126") == requirement("cu126")
+    (tmp_path / ".venv/installed").unlink()
     assert make() == ""
     (tmp_path / ".venv/installed").unlink()
+    (tmp_path / "have").write_text("")
     assert make() == requirement("cu126")
+
+
+def test_a_build_that_the_card_cannot_run_is_removed_with_its_libraries(make, nvidia_smi, tmp_path):
+    (tmp_path / "have").write_text("nvidia-nccl-cu13==2\ntorch==2.13.0\ntorchmetrics==1\n")
+    nvidia_smi(V100)
+    assert make() == "uninstall --quiet --yes nvidia-nccl-cu13==2 torch==2.13.0\n" + requirement("cu126")
 
 
 def test_a_driver_that_no_build_runs_on_stops_the_install(make, nvidia_smi):

@@ -45,9 +45,10 @@ class Site:
         profile["set-resources"]["train"] = resources
         path.write_text(yaml.safe_dump(profile))
 
-    def start(self, *arguments, **faults):
+    def start(self, *arguments, under=(), **faults):
         self.project.write_config()
         command = [
+            *under,
             sys.executable,
             "-c",
             LAUNCHER,
@@ -220,6 +221,32 @@ def test_a_training_keeps_a_gpu_when_the_command_line_replaces_the_profiles_reso
     assert "was given 1 GPU" in site.wait(succeeds=False)
     assert "TresPerJob=gres:gpu:1" in site.last_job()
     assert not site.updates()
+
+
+def test_a_snakemake_that_is_itself_in_a_job_submits_its_training(site):
+    site.ask_for(gpu=1)
+    site.start(MODEL, "--retries=0", under=["salloc", "--mem=100"])
+    assert "was given 1 GPU" in site.wait(succeeds=False)
+    assert "TresPerJob=gres:gpu:1" in site.last_job()
+
+
+def test_a_training_in_the_users_own_job_takes_the_cpu_only_if_told(site, undisturbed):
+    in_job = {"under": ["srun", "--mem=100"]}
+    local = [MODEL, "--executor=local", "--retries=0", "--set-resources", "train:runtime=5"]
+    site.start(*local, **in_job)
+    assert "--set-resources train:gpu=0" in site.wait(succeeds=False)
+    assert not site.updates()
+    site.start(*local, "train:gpu=0", **in_job)
+    site.wait()
+    site.assert_as_if_undisturbed(undisturbed, most_lost=0)
+
+
+def test_translating_gets_the_gpu_that_it_asks_for(site):
+    site.start("--retries=0", "--set-resources", "train:gpu=0", "translate:gpu=1", "--forcerun", "translate")
+    screen = site.wait(succeeds=False)
+    assert "Error in rule translate" in screen
+    assert "was given 1 GPU" in screen
+    assert "TresPerJob=gres:gpu:1" in site.last_job()
 
 
 @pytest.mark.parametrize("resources", [{"gpu": 4}, {"gres": "'gpu:fake:2'"}])

@@ -95,7 +95,7 @@ def test_a_save_that_does_not_fit_leaves_the_last_one_whole(project, undisturbed
 def train_on_nodes(project, variant, processes):
     """Starts a launcher for each node, as srun does. `processes` has each node's count of them."""
     with socket.create_server(("127.0.0.1", 0)) as unused:
-        leader = {LEADER_VARIABLE: f"127.0.0.1:{unused.getsockname()[1]}"}
+        leader = {LEADER_VARIABLE: f"127.0.0.1:{unused.getsockname()[1]}", "GLOO_SOCKET_IFNAME": "lo"}
     commands = [project.but(compute={"cpu_processes": count}).train_command(variant) for count in processes]
     launchers = [
         subprocess.Popen(

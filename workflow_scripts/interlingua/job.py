@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from interlingua.config import Compute
-from interlingua.errors import UserError
 from interlingua.training.stored import Request
 
 
@@ -23,21 +22,20 @@ class Job:
 
     def device(self, take_idle_gpu: bool = False) -> str:
         """A job that was given GPUs uses them or fails. One that was given none may take a card that is there."""
-        import torch
+        from interlingua.machine.cards import check_count, has_card, take_cards, usable_cards, use_card
 
-        from interlingua.machine.cards import has_card, take_cards, usable_cards, use_card
-
-        rank = os.environ.get("LOCAL_RANK")  # under torchrun, whose process holds the cards
+        if "LOCAL_RANK" in os.environ:  # torchrun's own process holds the cards
+            if not self.gpus:
+                return "cpu"
+            # SLURM may spread a job's GPUs unevenly, so only torchrun knows how many there are in all.
+            check_count(self.gpus, int(os.environ["WORLD_SIZE"]) if self.nodes > 1 else usable_cards())
+            return use_card(int(os.environ["LOCAL_RANK"]))
         if not self.gpus:
-            return use_card(take_cards(1)[0]) if take_idle_gpu and rank is None and has_card() else "cpu"
-        # SLURM may spread a job's GPUs unevenly, so only torchrun's processes know how many there are in all.
-        usable = int(os.environ["WORLD_SIZE"]) if rank and self.nodes > 1 else usable_cards()
-        if usable < (1 if self.nodes > 1 and rank is None else self.gpus):
-            raise UserError(
-                f"this job was given {self.gpus} GPU(s), but torch {torch.__version__} can use {usable}; "
-                "`interlingua doctor` says why. To train on CPUs under SLURM, set `gpu: 0`"
-            )
-        return use_card(int(rank) if rank else take_cards(self.gpus if self.nodes == 1 else usable)[0])
+            return use_card(take_cards(1)[0]) if take_idle_gpu and has_card() else "cpu"
+        if self.nodes > 1 and usable_cards():
+            return use_card(take_cards(usable_cards())[0])
+        check_count(self.gpus, usable_cards())
+        return use_card(take_cards(self.gpus)[0])
 
 
 class _Formatter(logging.Formatter):

@@ -33,6 +33,15 @@ def usable_cards() -> int:
     return torch.cuda.device_count() if torch.cuda.is_available() else 0
 
 
+def check_count(given: int, usable: int) -> None:
+    if usable < given:
+        raise UserError(
+            f"this job was given {given} GPU(s), but torch {torch.__version__} can use {usable}; "
+            "`interlingua doctor` says why. To train on CPUs under SLURM, write `gpu: 0` in the profile, "
+            "or without one add --set-resources train:gpu=0"
+        )
+
+
 def slurm_gave_no_card() -> bool:
     return "SLURM_JOB_ID" in os.environ and not any(map(os.environ.get, SLURM_GPU_VARIABLES))
 
@@ -83,10 +92,11 @@ def take_cards(count: int) -> list[int]:
     """Waits for free cards, and holds them for the life of the process. The programs that it starts see only these."""
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     names = visible.split(",") if visible else list(map(str, range(usable_cards())))
+    # This starts CUDA, after which CUDA_VISIBLE_DEVICES no longer changes this process's count or numbering.
+    uuids = [str(torch.cuda.get_device_properties(index).uuid) for index in range(usable_cards())]
     # An index means another card under another CUDA_VISIBLE_DEVICES. Slices of one card may share its UUID.
     identities = [
-        name.replace("/", "-") if name.startswith("MIG-") else str(torch.cuda.get_device_properties(index).uuid)
-        for index, name in enumerate(names[: usable_cards()])
+        name.replace("/", "-") if name.startswith("MIG-") else uuid for name, uuid in zip(names, uuids, strict=False)
     ]
     if not (taken := _lock_some(identities, count)):
         log.info("other jobs hold this machine's GPUs; waiting for %s to be free", count)

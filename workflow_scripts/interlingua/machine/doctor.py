@@ -48,6 +48,7 @@ def examine(results: Path, gigabytes: float) -> Iterator[Finding]:
             yield from pool.map(lambda check: check(), (_compiler, _nccl))
     else:
         yield Finding("precision", f"{'bf16' if has_bf16(torch.device('cpu')) else 'fp32'} on the CPU")
+        yield from (Finding(subject, "not tried: only a GPU needs it") for subject in ("compiler", "NCCL"))
     folder = next(path for path in (results.resolve(), *results.resolve().parents) if path.is_dir())
     yield _file_locks(folder)
     yield _disk(folder, gigabytes)

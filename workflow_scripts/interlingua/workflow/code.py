@@ -15,8 +15,9 @@ from interlingua.workflow.source import Module, Piece, read_module
 PLUMBING = tuple(
     f"interlingua.{name}."
     for name in (
-        "errors", "job", "layout", "provenance", "release1", "shelf", "training.allocation", "training.engines",
-        "training.monitor", "training.processes", "training.publishing", "training.stored", "workflow",
+        "errors", "job", "layout", "machine", "provenance", "release1", "shelf", "training.allocation",
+        "training.engines", "training.monitor", "training.processes", "training.publishing", "training.stored",
+        "workflow",
     )
 )  # fmt: skip
 # Any other library class may call methods of ours that no code here names, as torch calls `forward`.

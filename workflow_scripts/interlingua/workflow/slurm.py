@@ -45,7 +45,20 @@ def _states(run: str) -> dict[str, str] | None:
     return None if result.returncode else dict(line.split() for line in result.stdout.splitlines())
 
 
-def keep_slurm_conf(wrappers: Path) -> None:
+def keep_slurm_conf_for_sbatch(plugin: Any) -> None:
+    """If Snakemake itself runs in a job, the plugin deletes all of SLURM's variables before it submits any."""
+    delete_all = plugin.delete_slurm_environment
+
+    def delete_slurm_environment() -> None:
+        configuration = os.environ.get("SLURM_CONF")
+        delete_all()
+        if configuration:
+            os.environ["SLURM_CONF"] = configuration
+
+    plugin.delete_slurm_environment = delete_slurm_environment
+
+
+def keep_slurm_conf_for_srun(wrappers: Path) -> None:
     """The jobstep plugin drops SLURM_CONF as it starts the job's second Snakemake, by srun or directly.
 
     The srun in `wrappers` puts it back, and so does this function in the second Snakemake.
