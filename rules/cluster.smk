@@ -22,12 +22,17 @@ def gpus(wildcards, resources):
 
 
 def nodes(wildcards, resources):
-    return int(resources.get("nodes") or 1) if under_slurm() else 1
+    return int(resources.get("nodes") or 1)
 
 
 def under_slurm():
-    executor = workflow.executor_plugin
-    return "SLURM_JOB_ID" in os.environ or (bool(executor) and executor.name == "slurm")
+    if "SLURM_JOB_ID" in os.environ:
+        return True
+    if not workflow.executor_plugin:
+        return False
+    if workflow.dryrun:  # it has an executor of its own, so only the command line tells
+        return any(Path(word.rpartition("=")[2]).name == "slurm" for word in sys.argv)
+    return workflow.executor_plugin.name == "slurm"
 
 
 def from_request(function, *keys):

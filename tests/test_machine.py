@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 import torch
-from project import ROOT, interlingua
+from project import ROOT, Project, interlingua
 
 from interlingua.config import Compute
 from interlingua.errors import UserError
@@ -180,6 +181,22 @@ def test_cpu_processes_do_not_share_a_card(monkeypatch):
     monkeypatch.setattr(Job, "device", lambda *_, **__: "cuda:1")
     monkeypatch.setattr(os, "execv", lambda *command: pytest.fail(f"it started {command}"))
     assert processes.start_processes(Job(compute=Compute(cpu_processes=2))) == "cuda:1"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "memory"),
+    [
+        (["--profile=slurm", "--set-resources", "translate:runtime=5"], "--gpus 1 .* --nodes 1", 32000),
+        (["--profile=slurm", "--set-resources", "train:gpu=8", "train:nodes=2"], "--gpus 8 .* --nodes 2", 56000),
+        ([], "--gpus 0 .* --nodes 1", 32000),
+    ],
+)
+def test_the_plan_shows_what_a_training_will_ask_for(nvidia_smi, tmp_path, arguments, options, memory):
+    project = Project.create(tmp_path / "project", variants=["baseline"], downloads=[]).with_workflow()
+    plan = project.snakemake("results/tiny/models/baseline/seed1", "-n", "-p", *arguments)
+    training = plan.partition("\nrule train:")[2]
+    assert re.search(options, training)
+    assert re.search(r"mem_mb=(\d+)", training)[1] == str(memory)
 
 
 def failures(folder):

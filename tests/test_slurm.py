@@ -268,3 +268,15 @@ def test_a_training_spans_two_nodes_and_outlives_their_time_limit(site):
     assert {job["processes"] for job in jobs} == {2}
     assert Counter(update for _, update in site.updates()) == dict.fromkeys(range(1, UPDATES + 1), 2)
     assert "NumNodes=2" in site.last_job()
+
+
+@pytest.mark.parametrize(
+    ("options", "remedy"), [([], "srun --gpus=1 interlingua doctor"), (["--gpus=1"], "sinfo -o '%P %G'")]
+)
+def test_the_doctor_fails_a_job_without_a_real_card(cluster, tmp_path, options, remedy):
+    command = ["srun", *options, sys.executable, "-m", "interlingua", "doctor", "--gigabytes=0"]
+    doctor = cluster.start(*command, cwd=tmp_path, stdout=subprocess.PIPE, text=True)
+    screen = doctor.communicate(timeout=120)[0]
+    assert doctor.returncode == 1
+    assert [line.split()[1] for line in screen.splitlines() if line.startswith("FAILED")] == ["card"]
+    assert remedy in screen
