@@ -128,6 +128,7 @@ rule train_online:
         ENVIRONMENT
     threads: this_run.config.compute.training_threads
     resources:
+        gpu=a_gpu_under_slurm,
         mem_mb=32000,
         runtime=1440,
     params:
@@ -150,8 +151,10 @@ rule score_online:
     resources:
         mem_mb=6000,
         runtime=240,
+    params:
+        gpus=gpus,
     shell:
-        command(ScoreOnline)
+        command(ScoreOnline, ON_DEVICE)
 
 
 rule fit_reranker:

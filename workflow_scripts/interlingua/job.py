@@ -7,35 +7,35 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from interlingua.config import Compute
-from interlingua.errors import UserError
 from interlingua.training.stored import Request
 
 
 @dataclass(frozen=True)
 class Job:
     threads: int = 1
-    gpus: int = 0
+    gpus: int = 0  # on all nodes together
     compute: Compute = field(default_factory=Compute)
     request: Request = field(default_factory=Request)  # of a training
     # Raises if the step's settings were rewritten while it ran.
     check_settings: Callable[[], None] = lambda: None
+    nodes: int = 1
 
     def device(self, take_idle_gpu: bool = False) -> str:
-        """A job that was given GPUs uses them or fails. Outside SLURM it may take one unasked."""
-        import torch
+        """A job that was given GPUs uses them or fails. One that was given none may take a card that is there."""
+        from interlingua.machine.cards import check_count, has_card, take_cards, usable_cards, use_card
 
+        if "LOCAL_RANK" in os.environ:  # torchrun's own process holds the cards
+            if not self.gpus:
+                return "cpu"
+            # SLURM may spread a job's GPUs unevenly, so only torchrun knows how many there are in all.
+            check_count(self.gpus, int(os.environ["WORLD_SIZE"]) if self.nodes > 1 else usable_cards())
+            return use_card(int(os.environ["LOCAL_RANK"]))
         if not self.gpus:
-            return "cuda" if take_idle_gpu and "SLURM_JOB_ID" not in os.environ and torch.cuda.is_available() else "cpu"
-        device = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
-        problem = f"this job was given {self.gpus} GPU(s), but torch {torch.__version__}"
-        if (usable := torch.cuda.device_count()) < self.gpus:
-            raise UserError(f"{problem} can use {usable}; check the driver and that torch is a CUDA build")
-        try:
-            torch.cuda.set_device(device)
-            torch.ones(1, device=device).sum().item()
-        except RuntimeError as error:
-            raise UserError(f"{problem} cannot run on {device}: {error}") from None
-        return device
+            return use_card(take_cards(1)[0]) if take_idle_gpu and has_card() else "cpu"
+        if self.nodes > 1 and usable_cards():
+            return use_card(take_cards(usable_cards())[0])
+        check_count(self.gpus, usable_cards())
+        return use_card(take_cards(self.gpus)[0])
 
 
 class _Formatter(logging.Formatter):
