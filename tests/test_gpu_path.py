@@ -200,7 +200,9 @@ def test_the_gpu_check_runs_on_torch_and_numpy_alone(tmp_path):
     code = f"{block}; runpy.run_path({str(ROOT / 'benchmarks/gpu_check.py')!r}, run_name='__main__')"
     sizes = "--width=64 --layers=1 --vocabulary=100 --batches=1 --updates=1 --lines=2 --real-updates=20 --gain=99"
     command = [sys.executable, "-c", code, "--device=cpu", f"--data={tmp_path}", *sizes.split()]
-    done = subprocess.run(command, text=True, capture_output=True, check=False, env=os.environ | {"OMP_NUM_THREADS": "1"})
+    done = subprocess.run(
+        command, text=True, capture_output=True, check=False, env=os.environ | {"OMP_NUM_THREADS": "1"}
+    )
     before, after, resumed = map(float, re.search(r"([\d.]+) -> ([\d.]+) bits.*, ([\d.]+)", done.stdout).groups())
     assert before - 1 > after == resumed
     assert "12 directions of 2 lines" in done.stdout
