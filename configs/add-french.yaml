@@ -8,7 +8,7 @@ training:
   batches_per_pair: 3 # as much French in an update as three pairs give the joint model
   self_training: 1 # the frozen model translates the English side into German and Spanish
   self_training_after: 0
-  # The recipe of fast.yaml, over small's 1,000 updates.
+  # Muon with a linear decay, over small's 1,000 updates.
   optimizer: muon
   learning_rate: 0.012
   adam_betas: [0.85, 0.95]

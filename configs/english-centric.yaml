@@ -4,7 +4,7 @@ description: Small models trained on Tatoeba with English alone, and tested in e
 directions: [en-de, de-en, en-es, es-en, en-fr, fr-en]
 variants: [baseline, interlingual]
 evaluations: [bleu, retrieval]
-# The recipe of fast.yaml, with as many batches in an update as small's six pairs give.
+# Muon with a linear decay, and as many batches in an update as small's six pairs give.
 training:
   batches_per_pair: 2
   optimizer: muon

@@ -19,7 +19,16 @@ joint_vocabulary: 16000
 
 # A model for a laptop. With a GPU and a million pairs, delete `model`, `training` and `stopping` to get the thesis's.
 model: {width: 128, feed_forward: 512, heads: 4, encoder_layers: 2, decoder_layers: 2, dropout: 0.1, tie_output: true}
-training: {batch_tokens: 1000, batches_per_pair: 1, learning_rate: 0.003, warmup_updates: 100, validate_every: 100}
+training:
+  batch_tokens: 1000
+  batches_per_pair: 1
+  validate_every: 100
+  # The fast recipe.
+  optimizer: muon
+  learning_rate: 0.02
+  adam_betas: [0.85, 0.95]
+  warmup_updates: 30
+  running_average: 0.1
 stopping: {max_updates: $max_updates, patience: 5} # raise max_updates later, and training goes on from its state
 
 # Also aligned, grouped, interlingual, universal and rnn. pos_individual and pos_shared download Stanza's taggers.
