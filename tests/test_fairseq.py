@@ -163,3 +163,18 @@ def test_the_engine_resumes_after_a_kill(real, tmp_path):
 def test_what_fairseq_cannot_do_is_said_before_any_job(tmp_path, overrides, message):
     with pytest.raises(UserError, match=message):
         Project(tmp_path, **ENGINE).but(**overrides).write_settings("train.baseline.seed1")
+
+
+@pytest.mark.fairseq
+def test_a_training_in_fp32_goes_on_in_fp16(real, tmp_path):
+    """On the CPU fairseq casts, but does not scale the loss."""
+    project = real.copy(tmp_path / "half").but(seeds=[1], training={"sampling": "equal"}, stopping={"max_updates": 4})
+    project.train("pos_shared")
+    histories = {}
+    for precision in ("fp32", "fp16"):
+        longer = project.copy(tmp_path / precision).but(stopping={"max_updates": 8}, compute={"precision": precision})
+        training = load(longer.train("pos_shared")).folder.training
+        histories[training["sittings"][-1]["precision"]] = [own["translation"] for own in training["history"]]
+        assert [sitting["from_update"] for sitting in training["sittings"]] == [0, 4]
+    assert histories["float16"] != histories["float32"]
+    assert histories["float16"] == pytest.approx(histories["float32"], abs=0.01)

@@ -221,3 +221,21 @@ def test_muon_steps_as_torchs_does():
             optimizer.step()
     for first, second in zip(ours, theirs, strict=True):
         assert (first - second).norm() < 0.03 * second.norm()  # theirs works in bfloat16
+
+
+def test_the_running_average_is_published_validated_and_resumed():
+    averaged, plain = trainer(running_average=0.5), trainer()
+    name, seen = "languages.de.embedding.weight", []
+    for update in (1, 2, 3):
+        for one in (averaged, plain):
+            one.update(one.prepare(batches(update), FREE), update)
+            one.measure(batches())
+        seen.append(plain.weights.arrays()[name])
+    assert np.array_equal(averaged.weights.state()[name], seen[-1])
+    # With a half, update t counts t times.
+    assert averaged.weights.arrays()[name] == pytest.approx(np.average(seen, 0, [1, 2, 3]), abs=1e-6)
+    assert not np.allclose(averaged.weights.arrays()[name], seen[-1], atol=1e-5)
+    resumed = trainer(running_average=0.5)
+    resumed.weights.restore(averaged.weights.state())
+    plain.weights.restore(averaged.weights.arrays())
+    assert np.array_equal(resumed.measure(batches()), plain.measure(batches()))

@@ -20,11 +20,12 @@ import torch
 from interlingua.errors import UserError
 from interlingua.machine.builds import DriverError, cards_are_hidden, describe, installed_cards
 from interlingua.machine.cards import remedy, slurm_gave_no_card, usable_cards, use_card
-from interlingua.training.hardware import has_bf16
+from interlingua.training.hardware import choose_dtype
 from interlingua.training.processes import ON_ONE_NODE, TORCHRUN
 
 PROBES = "interlingua.machine.probes"
 PROBE_SECONDS = 50
+PRECISIONS = {torch.bfloat16: "bf16", torch.float16: "fp16 with loss scaling", torch.float32: "fp32"}
 # With these mount options a lock is taken, but other nodes do not see it.
 NODE_LOCAL_LOCKS = {"localflock", "nolock", "local_lock=flock", "local_lock=all"}
 
@@ -43,11 +44,11 @@ def examine(results: Path, gigabytes: float) -> Iterator[Finding]:
     found, on_gpu = _card_and_driver()
     yield from found
     if on_gpu:
-        yield Finding("precision", "bf16" if has_bf16(torch.device("cuda")) else "fp16 with loss scaling")
+        yield Finding("precision", PRECISIONS[choose_dtype("auto", torch.device("cuda"))])
         with ThreadPoolExecutor() as pool:
             yield from pool.map(lambda check: check(), (_compiler, _nccl))
     else:
-        yield Finding("precision", f"{'bf16' if has_bf16(torch.device('cpu')) else 'fp32'} on the CPU")
+        yield Finding("precision", f"{PRECISIONS[choose_dtype('auto', torch.device('cpu'))]} on the CPU")
         yield from (Finding(subject, "not tried: only a GPU needs it") for subject in ("compiler", "NCCL"))
     folder = next(path for path in (results.resolve(), *results.resolve().parents) if path.is_dir())
     yield _file_locks(folder)
