@@ -237,7 +237,7 @@ def test_the_doctor_really_tries_the_compiler_and_nccl(nvidia_smi, tmp_path, mon
     """This process believes in a card. Those of the trials see none, and so fail."""
     monkeypatch.setattr(doctor, "_card_and_driver", lambda: ([], True))
     monkeypatch.setattr(doctor, "usable_cards", lambda: 1)
-    monkeypatch.setattr(doctor, "has_bf16", lambda device: True)
+    monkeypatch.setattr(doctor, "choose_dtype", lambda precision, device: torch.bfloat16)
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (9, 0))
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     monkeypatch.setenv("CC", "no-such-compiler")
