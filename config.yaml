@@ -116,6 +116,9 @@ base_model: null # a model folder to add languages to, or to fine-tune
 
 # Each variant is a set of changes to model, training and stopping; and to its data: {directions, drop, add}.
 variants: [baseline, pos_individual, pos_shared]
+# Outside models to measure beside them: Hugging Face names or folders, and our model folders. An entry may also be
+# {model: ..., name: ..., revision: ..., kind: encoder or translator, precision: float32, bfloat16 or float16}.
+references: []
 definitions:
   baseline: {}
   pos_individual: {model: {pos_head: individual}}
@@ -146,7 +149,9 @@ compute:
 
 # ---- Measurements
 
-evaluations: [bleu, pos, pos_probe, retrieval, xnli, gender, umap] # xnli and gender need English
+# xnli and gender need English. Also erasure, and a .py file of your own.
+evaluations: [bleu, pos, pos_probe, retrieval, layers, xnli, gender, umap]
+erasure: {translated_lines: 300} # for BLEU after each erasure; 0 measures only retrieval
 # Also sts, mining, online and expansion. `snakemake sts` adds one for as long as its scores are on disk.
 
 bleu: {zero_shot: all} # the untrained directions to test: all, none, or a list such as [de-fr]

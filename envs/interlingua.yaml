@@ -143,6 +143,7 @@ dependencies:
       - sympy==1.14.0
       - tabulate==0.10.0
       - tenacity==9.2.1
+      - tensorboardX==2.6.5
       - termcolor==3.4.0
       - threadpoolctl==3.8.0
       - throttler==1.2.3

@@ -3,7 +3,8 @@
 from interlingua.evaluations.expansion import FitReranker, ScoreExpansion
 from interlingua.evaluations.mining import MiningSets, ScoreMining
 from interlingua.evaluations.online import ScoreOnline, TrainOnline
-from interlingua.evaluations.sts import FetchEncoder, ScoreEncoder, ScoreSts, StsPairs
+from interlingua.evaluations.shared_steps import FetchEncoder
+from interlingua.evaluations.sts import ScoreEncoder, ScoreSts, StsPairs
 
 
 rule sts_pairs:
@@ -43,7 +44,7 @@ rule score_sts:
 
 
 rule fetch_encoder:
-    """A Hugging Face encoder, so that no later job needs the network."""
+    """A Hugging Face model, so that no later job needs the network."""
     input:
         waits_for(FetchEncoder),
     output:

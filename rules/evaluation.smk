@@ -2,7 +2,10 @@
 
 from interlingua.evaluations.bleu import ScoreBleu
 from interlingua.evaluations.bleu.translation import Translate
+from interlingua.evaluations.erasure import ScoreErasure
 from interlingua.evaluations.gender import ScoreGender
+from interlingua.evaluations.layers import ScoreLayers
+from interlingua.evaluations.own import ScoreOwn
 from interlingua.evaluations.pos import ScorePos
 from interlingua.evaluations.pos_probe import ScorePosProbe
 from interlingua.evaluations.retrieval import ScoreRetrieval
@@ -116,10 +119,65 @@ rule score_retrieval:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1000,
+        mem_mb=2000,
         runtime=5 + DIRECTIONS // 200,
     shell:
         command(ScoreRetrieval)
+
+
+rule score_layers:
+    """xsim, ANC, CKA and two probes at each encoder layer."""
+    input:
+        waits_for(ScoreLayers),
+    output:
+        stamp(ScoreLayers),
+    log:
+        log_of(ScoreLayers),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=12000,
+        runtime=60 + DIRECTIONS // 10,
+    shell:
+        command(ScoreLayers)
+
+
+rule score_erasure:
+    """Retrieval and BLEU after language or POS is erased from the states."""
+    input:
+        waits_for(ScoreErasure),
+    output:
+        stamp(ScoreErasure),
+    log:
+        log_of(ScoreErasure),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=8000,
+        runtime=480,
+    params:
+        gpus=gpus,
+    shell:
+        command(ScoreErasure, ON_DEVICE)
+
+
+rule score_own:
+    """A user's own evaluation."""
+    input:
+        waits_for(ScoreOwn),
+    output:
+        stamp(ScoreOwn),
+    log:
+        log_of(ScoreOwn),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=8000,
+        runtime=240,
+    params:
+        gpus=gpus,
+    shell:
+        command(ScoreOwn, ON_DEVICE)
 
 
 rule score_xnli:

@@ -5,10 +5,10 @@ from scipy.stats import pearsonr
 from interlingua import load
 from interlingua.corpus.sts import read_sts
 from interlingua.errors import UserError
-from interlingua.evaluations.sts import encoder_folder, encoder_score, pairs_file
+from interlingua.evaluations.sts import encoder_score, pairs_file
 from interlingua.files import read_json, read_lines, write_lines
 from interlingua.scores import read_scores
-from interlingua.subjects.huggingface import download_encoder
+from interlingua.subjects.outside import download_folder
 
 TRACK = "track5.en-en"
 
@@ -50,8 +50,7 @@ def test_a_hugging_face_encoder_is_mean_pooled(project, tmp_path):
     config = BertConfig(vocab_size=len(vocabulary), hidden_size=16, num_hidden_layers=1, num_attention_heads=2)
     tokenizer, bert = BertTokenizer(vocab=vocabulary), BertModel(config).eval().requires_grad_(False)
     for part in (tokenizer, bert):
-        part.save_pretrained(tmp_path / "bert")
-    download_encoder(str(tmp_path / "bert"), project.folder / encoder_folder("tiny/bert"))
+        part.save_pretrained(project.folder / download_folder("tiny/bert"))
     project.step("sts_pairs")
     project.but(sts={"encoders": ["tiny/bert"]}).step("score_encoder.tiny+bert")
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from itertools import chain, islice
+from functools import cache, lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, get_args
 
@@ -20,7 +20,8 @@ from interlingua.corpus.lexicon import read_lexicon
 from interlingua.errors import UserError
 from interlingua.files import chunks, remove
 from interlingua.inference import Precision
-from interlingua.inference.sentences import split_long
+from interlingua.inference.hypotheses import Hypothesis
+from interlingua.inference.lines import Written, translate_lines
 from interlingua.job import Job
 from interlingua.model.folder import ModelFolder
 from interlingua.symbols import UPOS
@@ -33,7 +34,8 @@ if TYPE_CHECKING:
     from interlingua.applications.online import OnlineTraining
     from interlingua.applications.words import Space
     from interlingua.inference.beam import TorchTranslator
-    from interlingua.inference.encode import Encoder, Encoding
+    from interlingua.inference.encode import Encoder
+    from interlingua.inference.encoding import Encoding
     from interlingua.inference.translate import Translator
     from interlingua.model.system import Language
 
@@ -77,11 +79,29 @@ class Model:
         via: str | None = None,
     ) -> list[str]:
         """One line for each line. A blank line stays blank. `via` is a language to translate into first."""
+        found = self.translate_nbest(lines, source, target, 1, beam=beam, length_penalty=length_penalty, via=via)
+        return [own[0].text for own in found]
+
+    def translate_nbest(
+        self,
+        lines: Iterable[str],
+        source: str,
+        target: str,
+        count: int,
+        *,
+        beam: int = 5,
+        length_penalty: float = 1.0,
+        via: str | None = None,
+    ) -> list[list[Hypothesis]]:
+        """Each line's `count` best (text, score), the best first. The beam is at least that wide."""
+        if not 1 <= count <= MAX_BEAM:
+            raise UserError(f"the number of hypotheses must be between 1 and {MAX_BEAM}, not {count}")
         if via is not None:
             pivot = self._trained(self._trained(via, "encoder"), "decoder")
             if pivot not in (self._trained(source, "encoder"), self._trained(target, "decoder")):
                 lines, source = self.translate(lines, source, pivot, beam=beam, length_penalty=length_penalty), pivot
-        return [text for text, _ in self._translate(lines, source, target, beam, length_penalty)]
+        found = self._translate(lines, source, target, beam, length_penalty, count)
+        return [[Hypothesis(own.text, own.score) for own in line] for line in found]
 
     def translate_tokenized(
         self, lines: Iterable[str], source: str, target: str, *, beam: int = 5, length_penalty: float = 1.0
@@ -93,26 +113,27 @@ class Model:
         self, lines: Iterable[str], source: str, target: str, *, beam: int = 5, length_penalty: float = 1.0
     ) -> tuple[list[str], list[str]]:
         """What `translate` and `translate_tokenized` give, from one search."""
-        found, writer = self._translate(lines, source, target, beam, length_penalty), self.pipeline(target)
-        return [text for text, _ in found], [writer.thesis_tokens(*own) for own in found]
+        found = [own[0] for own in self._translate(lines, source, target, beam, length_penalty, 1)]
+        return [own.text for own in found], [self.pipeline(target).thesis_tokens(own.text, own.tokens) for own in found]
 
     def _translate(
-        self, lines: Iterable[str], source: str, target: str, beam: int, length_penalty: float
-    ) -> list[tuple[str, list[str]]]:
-        """Each line's translation, and the decoder's tokens for each of its sentences."""
+        self, lines: Iterable[str], source: str, target: str, beam: int, length_penalty: float, count: int
+    ) -> list[list[Written]]:
         if not 1 <= beam <= MAX_BEAM:
             raise UserError(f"the beam must be between 1 and {MAX_BEAM}, not {beam}")
         source, target = self._trained(source, "encoder"), self._trained(target, "decoder")
-        reader, writer, texts = self.pipeline(source), self.pipeline(target), list(_lines(lines))
-        sentences = {line: reader.sentences(line) for line in dict.fromkeys(texts)}
-        parts = {own.tokens: list(split_long(own.tokens, reader.subwords)) for own in chain(*sentences.values())}
-        found = iter(self._translators(source, target).search([*chain(*parts.values())], beam, length_penalty))
-        decoded = {tokens: writer.subwords.decode([*chain(*islice(found, len(own)))]) for tokens, own in parts.items()}
-        translations = {}
-        for line, own in sentences.items():
-            written = [decoded[sentence.tokens] for sentence in own]
-            translations[line] = writer.line(own, written), written
-        return [translations[line] for line in texts]
+        best_few = self._translators(source, target).best_few
+        search = partial(best_few, beam=max(beam, count), length_penalty=length_penalty, count=count)
+        return translate_lines(list(_lines(lines)), self.pipeline(source), self.pipeline(target), search, count)
+
+    def export(self, source: str, target: str, output: str | Path) -> None:
+        """Write one direction as a CTranslate2 model, with its subword files."""
+        from interlingua.inference.export import export_for_users
+
+        source, target = self._trained(source, "encoder"), self._trained(target, "decoder")
+        export_for_users(
+            self.folder, {lang: self.pipeline(lang).subwords for lang in (source, target)}, source, target, Path(output)
+        )
 
     def tokenize(self, lines: Iterable[str], lang: str) -> list[list[str]]:
         """Each line's subwords."""
@@ -126,13 +147,12 @@ class Model:
         pipeline = self.pipeline(lang)
         return [pipeline.text(pipeline.subwords.decode(pipeline.subwords.ids_of([*_lines(own)]))) for own in subwords]
 
-    def embed(self, lines: Iterable[str], lang: str) -> np.ndarray:
-        """[lines, width] in float32: each line's mean encoder state. A blank line gives zeros."""
-        encoder = self.encoder(lang)
-        blocks = [encoder(self.ids(chunk, lang)).sentences for chunk in chunks(_lines(lines), LINES_AT_A_TIME)]
-        return np.concatenate([np.empty((0, self.folder.shape.width), np.float32), *blocks])
+    def embed(self, lines: Iterable[str], lang: str, *, layer: int | None = None) -> np.ndarray:
+        """[lines, width] in float32: each line's mean encoder state, or zeros if blank. Layer 0 is the embeddings."""
+        encoder, blocks = self.encoder(lang), chain([[]], chunks(_lines(lines), LINES_AT_A_TIME))
+        return np.concatenate([encoder(self.ids(own, lang), None, layer is not None).of_layer(layer) for own in blocks])
 
-    def encode(self, lines: Iterable[str], lang: str) -> tuple[list[list[str]], Encoding]:
+    def encode(self, lines: Iterable[str], lang: str, *, layers: bool = False) -> tuple[list[list[str]], Encoding]:
         """Each line's words, with their states and tags and the sentence vectors."""
         lang = self._trained(lang, "encoder")
         pipeline = self.pipeline(lang)
@@ -146,7 +166,7 @@ class Model:
 
         found = _each_once(read, _lines(lines))
         ids = [own for _, own in found]
-        return [list(words) for words, _ in found], self._encoders(lang)(ids, pipeline.subwords.starts_word)
+        return [list(words) for words, _ in found], self._encoders(lang)(ids, pipeline.subwords.starts_word, layers)
 
     def tag(self, lines: Iterable[str], lang: str) -> list[list[tuple[str, str]]]:
         """Each line's (word, UPOS) pairs, from the model's own head."""

@@ -3,3 +3,7 @@
 
 class UserError(ValueError):
     """A mistake that the user can mend. The message names the file, line or key."""
+
+
+class UnableError(UserError):
+    """The model is not of a kind that can do this, as an encoder cannot translate."""

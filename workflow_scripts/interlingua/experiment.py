@@ -37,12 +37,16 @@ def _config_type() -> type[Config]:
     return create_model("Config", __base__=Config, **sections)
 
 
+def _evaluation_of(name: str) -> str:
+    return "own" if name.endswith(".py") else name
+
+
 def parse_config(values: Mapping[str, Any]) -> Config:
     # A section whose keys all have defaults need not be written anywhere.
     empty: dict[str, Any] = {name: {} for name, own in evaluation_types().items() if own.section}
     config = validate(_config_type(), {**empty, **values})
-    if unknown := [name for name in config.evaluations if name not in evaluation_types()]:
-        raise UserError(f"evaluations: '{unknown[0]}' is none of {', '.join(evaluation_types())}")
+    if unknown := [name for name in config.evaluations if _evaluation_of(name) not in evaluation_types()]:
+        raise UserError(f"evaluations: '{unknown[0]}' is none of {', '.join(evaluation_types())}, and no .py file")
     return config
 
 
@@ -84,7 +88,8 @@ class Experiment:
         self.config, self.plan = config, Plan(config, root)
         self.layout = self.plan.layout
         self.evaluations = _evaluations(self.plan)
-        self.asked = [own for name, own in self.evaluations.items() if name in config.evaluations and own.steps]
+        listed = set(map(_evaluation_of, config.evaluations))
+        self.asked = [own for name, own in self.evaluations.items() if name in listed and own.steps]
         steps = list(_steps(self.plan, self.evaluations))
         if further := [seed for seed in further_seeds if seed not in config.seeds]:
             wider = Plan(config.model_copy(update={"seeds": [*config.seeds, *further]}), root)
@@ -99,7 +104,7 @@ class Experiment:
         return [f"{name} does not run: {why}." for name, why in found if why]
 
     def _contents(self) -> Contents:
-        scores: dict[str, dict[str, None]] = {variant: {} for variant in self.config.variants}
+        scores: dict[str, dict[str, None]] = {variant: {} for variant in (*self.config.variants, *self.plan.references)}
         for evaluation in self.asked:
             for step in evaluation.score_steps:
                 scores[step.variant][step.score] = None

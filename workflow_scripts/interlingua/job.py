@@ -46,8 +46,8 @@ class _Formatter(logging.Formatter):
 
 
 @cache
-def log_to_stderr() -> None:
-    handler, logger = logging.StreamHandler(), logging.getLogger("interlingua")
+def log_to_stderr(only: str = "interlingua") -> None:
+    handler, logger = logging.StreamHandler(), logging.getLogger(only)
     handler.setFormatter(_Formatter())
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)

@@ -1,5 +1,6 @@
 """Where everything lies under results/<experiment>. An evaluation names its own further files."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -109,16 +110,16 @@ class Layout:
         return self.models / variant / f"seed{seed}"
 
     def translation(self, variant: str, seed: int, dataset: str, direction: str, suffix: str = "txt") -> Path:
-        return _under(self.root, f"translations/{variant}/seed{seed}/{dataset}/{direction}.{suffix}")
+        return _under(self.root, f"translations/{file_name(variant)}/seed{seed}/{dataset}/{direction}.{suffix}")
 
     def pivot_translation(self, variant: str, seed: int, dataset: str, direction: str) -> Path:
         return self.translation(variant, seed, dataset, f"pivot/{direction}")
 
     def vectors(self, variant: str, seed: int, dataset: str) -> Path:
-        return self.root / "vectors" / variant / f"seed{seed}" / f"{dataset}.npz"
+        return self.root / "vectors" / file_name(variant) / f"seed{seed}" / f"{dataset}.npz"
 
     def scores(self, variant: str, seed: int, name: str) -> Path:
-        return self.root / "scores" / variant / f"seed{seed}" / f"{name}.json"
+        return self.root / "scores" / file_name(variant) / f"seed{seed}" / f"{name}.json"
 
     @property
     def metrics(self) -> Path:
@@ -142,6 +143,12 @@ RELATIVE = Layout(Path())  # paths that are stored, and so must not name the exp
 def _under(root: Path, name: str) -> Path:
     """A plan names each of some 100,000 translations several times, and a path is slow to build and to hash."""
     return root / name
+
+
+@cache
+def file_name(variant: str) -> str:
+    """An outside model's name may hold slashes and dots."""
+    return re.sub(r"[^\w-]", "+", variant)
 
 
 def truecaser_name(lang: str) -> str:

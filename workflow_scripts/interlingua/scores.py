@@ -12,6 +12,8 @@ from interlingua.files import check_format, read_json, write_json
 
 FORMAT = 2  # 1 has no `supervision`, and no packed resamples
 SUPERVISED, ZERO_SHOT = "supervised", "zero-shot"
+# Rows that count the lines left out of a score, and the reason for each.
+WHY = {"blank_lines": "a side is blank", "seen_lines": "the model or its base model trained on a side"}
 _STEPS = 10**5  # to a unit: resamples are rounded to five decimals or fewer
 
 
@@ -38,7 +40,8 @@ class Scores(NamedTuple):
         return self._replace(rows=[row._replace(supervision=marks.get(row.subject, ZERO_SHOT)) for row in self.rows])
 
     def resamples(self, metric: str, subject: str) -> np.ndarray:
-        stored = self.details["resamples"][metric][subject]
+        """Not a number, for a score that has no value for each line."""
+        stored = self.details["resamples"].get(metric, {}).get(subject, [np.nan])
         if isinstance(stored, str):
             return np.frombuffer(zlib.decompress(base64.b64decode(stored)), "<i4") / _STEPS
         return np.array(stored)

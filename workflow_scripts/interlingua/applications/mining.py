@@ -60,14 +60,17 @@ def mutual_best(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> s
 def _best_by_margin(first: np.ndarray, second: np.ndarray, device: str) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each side: every row's highest margin, and the row of the other side that gives it."""
 
-    def best(own: Neighbours, other: Neighbours) -> tuple[np.ndarray, np.ndarray]:
-        usual = (own.similarities.mean(1)[:, None] + other.similarities.mean(1)[own.indices]) / 2
-        margins = own.similarities / np.maximum(usual, LEAST_USUAL_COSINE)
-        return margins.max(1), own.indices[np.arange(len(margins)), margins.argmax(1)]
-
     # A side's mean is its language and its domain; but a few lines against many would lose their meaning with it.
     smaller, larger = sorted((len(first), len(second)))
     if smaller >= 2 and (smaller >= FEWEST_TO_CENTRE or larger <= 2 * FEWEST_TO_CENTRE):
         first, second = first - first.mean(0), second - second.mean(0)
     forward, backward = nearest(unit(first), unit(second), NEIGHBOURS, device)
-    return [best(forward, backward), best(backward, forward)]
+    return [best_margins(forward, backward, LEAST_USUAL_COSINE), best_margins(backward, forward, LEAST_USUAL_COSINE)]
+
+
+def best_margins(own: Neighbours, other: Neighbours, least_usual: float) -> tuple[np.ndarray, np.ndarray]:
+    """A margin is a cosine over the mean cosine of both rows' neighbours, which counts as at least `least_usual`."""
+    usual = (own.similarities.mean(1)[:, None] + other.similarities.mean(1)[own.indices]) / 2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        margins = own.similarities / np.maximum(usual, least_usual)
+    return margins.max(1), own.indices[np.arange(len(margins)), margins.argmax(1)]

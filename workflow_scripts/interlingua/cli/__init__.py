@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from interlingua.cli import applications, models, workflow
+from interlingua.cli import applications, measuring, models, workflow
 from interlingua.errors import UserError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(models.app)
+app.add_typer(measuring.app)
 app.add_typer(applications.app)
 app.add_typer(workflow.app)
 

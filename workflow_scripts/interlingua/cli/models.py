@@ -1,5 +1,6 @@
 """Translating, tagging and embedding with a model folder. Each command streams its input."""
 
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -12,14 +13,18 @@ from interlingua.inference import Precision
 
 app = typer.Typer()
 
+Source = Annotated[str, typer.Option("--from", help="The input's language.")]
+Target = Annotated[str, typer.Option("--to", help="The output's language.")]
+
 
 @app.command()
 def translate(
     model: Folder,
-    source: Annotated[str, typer.Option("--from", help="The input's language.")],
-    target: Annotated[str, typer.Option("--to", help="The output's language.")],
+    source: Source,
+    target: Target,
     file: Input = None,
     beam: Annotated[int, typer.Option(min=1)] = 5,
+    nbest: Annotated[int | None, typer.Option(min=1, help="Print so many rows a line: number, score, text.")] = None,
     via: Annotated[str | None, typer.Option(help="A pivot language to translate through.")] = None,
     threads: Threads = None,
     device: Device = "cpu",
@@ -27,8 +32,22 @@ def translate(
 ) -> None:
     """Translate: one line out for each line in."""
     loaded = load(model, device=device, threads=threads, precision=precision)
+    numbers = count(1)
     for lines in blocks(read_lines, file):
-        print_lines(loaded.translate(lines, source, target, beam=beam, via=via))
+        found = loaded.translate_nbest(lines, source, target, nbest or 1, beam=beam, via=via)
+        numbered = ((number, own) for best, number in zip(found, numbers, strict=False) for own in best)
+        print_lines(f"{number}\t{own.score:.4f}\t{own.text}" if nbest else own.text for number, own in numbered)
+
+
+@app.command()
+def export(
+    model: Folder,
+    source: Source,
+    target: Target,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="A new folder.")],
+) -> None:
+    """Write one direction as a CTranslate2 model, with its subword files."""
+    load(model).export(source, target, output)
 
 
 @app.command()
@@ -45,6 +64,7 @@ def embed(
     lang: Language,
     output: Annotated[Path, typer.Option("--output", "-o", help="The .npy file to write.")],
     file: Input = None,
+    layer: Annotated[int | None, typer.Option(help="An encoder layer; 0 is the embeddings. Default: the last.")] = None,
     threads: Threads = None,
     device: Device = "cpu",
 ) -> None:
@@ -54,5 +74,7 @@ def embed(
     loaded = load(model, device=device, threads=threads)
     with atomic(output) as partial:
         write_rows(
-            partial, (loaded.embed(lines, lang) for lines in blocks(read_lines, file)), loaded.folder.shape.width
+            partial,
+            (loaded.embed(lines, lang, layer=layer) for lines in blocks(read_lines, file)),
+            loaded.folder.shape.width,
         )

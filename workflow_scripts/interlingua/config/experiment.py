@@ -27,6 +27,7 @@ from interlingua.config.data import (
 from interlingua.config.groups import groups_among
 from interlingua.config.languages import Direction, Lang, find_language, pairs_of
 from interlingua.config.model import Architecture
+from interlingua.config.references import ReferenceOrName
 from interlingua.config.section import Name, Section, merge, require, validate
 from interlingua.config.training import Compute, Recipe, Stopping, Variant
 
@@ -63,6 +64,7 @@ class Config(Section):
     base_model: str | None
     variants: Annotated[list[Name], Field(min_length=1)]
     definitions: dict[Name, dict[Literal["model", "training", "stopping", "data"], dict[str, Any]]]
+    references: list[ReferenceOrName] = Field(default_factory=list)
     seeds: Annotated[list[PositiveInt], Field(min_length=1)]
     on_code_change: Literal["ask", "retrain", "keep"]
     compute: Compute

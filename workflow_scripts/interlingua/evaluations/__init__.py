@@ -10,6 +10,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from interlingua.evaluations.base import Evaluation
 
+# The tasks in metrics.tsv, which a user's own evaluation may not be named after.
+TASKS = (
+    "translation", "pos", "pos_probe", "retrieval", "layers", "erasure", "xnli", "gender", "sts", "mining",
+    "extraction", "online", "expansion", "tagger",
+)  # fmt: skip
+
 
 @cache
 def evaluation_types() -> dict[str, type[Evaluation[Any]]]:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
-from interlingua.config import Direction, Section
+from interlingua.config import Direction, Section, find_language, languages_of
 from interlingua.files import fingerprint
 from interlingua.job import Job
-from interlingua.layout import Layout
+from interlingua.layout import Layout, file_name
 from interlingua.model.folder import DESCRIPTION, ModelFolder, model_files
 from interlingua.report.items import FigureItem, Measure, TableItem
 from interlingua.scores import Scores, write_scores
+from interlingua.subjects.outside import NO_SEED, Outside
 from interlingua.workflow.digests import digest
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.step import Step
@@ -22,31 +24,71 @@ if TYPE_CHECKING:
     from interlingua.corpus.seen import Seen
     from interlingua.subjects.ours import OurModel
 
+DIRECTION = re.compile(r"[a-z]{2,3}(_\w+)?-[a-z]{2,3}(_\w+)?")
 SettingsT = TypeVar("SettingsT")
 
 
 class ModelStep(Step):
-    """A step on one subject."""
+    """A step on one subject: a model of the experiment, or else a `reference`, whose name is then the `variant`."""
 
     wildcards = "{variant}.seed{seed}"
 
     variant: str
     seed: int
+    reference: Outside | None = None
+
+    def fill(self, pattern: str) -> str:
+        return super().fill(pattern.replace("{variant}", file_name(self.variant)))
+
+    def dump(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude=set() if self.reference else {"reference"})
+
+    def check(self, job: Job) -> None:
+        if self.reference:
+            self.reference.check()
+
+    @property
+    def model(self) -> dict[str, Any]:
+        """The fields that name the subject, for another step on it."""
+        return {"variant": self.variant, "seed": self.seed, "reference": self.reference}
+
+    @property
+    def is_ours(self) -> bool:
+        return not self.reference or self.reference.kind == "ours"
 
     def folder(self, layout: Layout) -> Path:
-        return layout.model(self.variant, self.seed)
+        return self.reference.folder if self.reference else layout.model(self.variant, self.seed)
 
     def subject_files(self, layout: Layout) -> list[Path]:
-        return model_files(self.folder(layout))
+        return self.reference.files if self.reference else model_files(self.folder(layout))
+
+    def readable(self, languages: Iterable[str]) -> list[str]:
+        return [lang for lang in languages if not self.reference or self.reference.reads(lang)]
 
     def supervised(self, layout: Layout) -> list[Direction]:
         """What the model was really trained on, its base model's directions included. Denoising is left out."""
-        return [own for own in ModelFolder(self.folder(layout)).directions if own.source != own.target]
+        directions = ModelFolder(self.folder(layout)).directions if self.is_ours else []
+        return [own for own in directions if own.source != own.target]
+
+    def is_supervised(self, layout: Layout, directions: Iterable[str]) -> dict[str, bool]:
+        """A reference may spell languages in another way. What a Hugging Face model trained on is not known."""
+        trained = set(self.supervised(layout))
+        spelt = cache(lambda lang: find_language(lang, languages_of(trained)) or lang)
+        if self.reference is None:
+            return {own: own in trained for own in directions}
+        return {own: Direction.of(*map(spelt, Direction(own).languages)) in trained for own in directions if trained}
 
     def subject(self, layout: Layout, job: Job) -> OurModel:
+        """A Hugging Face model has those of its methods that the evaluations which take it call."""
+        if self.reference and self.reference.kind != "ours":
+            from interlingua.subjects.huggingface import HuggingFaceEncoder
+            from interlingua.subjects.huggingface_translator import HuggingFaceTranslator
+
+            kind = HuggingFaceEncoder if self.reference.kind == "encoder" else HuggingFaceTranslator
+            return cast("OurModel", kind(self.reference, job.device()))
         from interlingua.subjects.ours import OurModel
 
-        return OurModel(self.folder(layout), layout, job)
+        return OurModel(self.folder(layout), layout, job, self.reference.precision if self.reference else "float32")
 
 
 class ScoreStep(ModelStep):
@@ -65,7 +107,7 @@ class ScoreStep(ModelStep):
         raise NotImplementedError
 
     def inputs(self, layout: Layout) -> list[Path]:
-        described = [self.folder(layout) / DESCRIPTION] * self.scores_directions
+        described = [self.folder(layout) / DESCRIPTION] * (self.scores_directions and self.is_ours)
         return list(dict.fromkeys([*self.subject_files(layout), *described, *self.test_data(layout)]))
 
     def outputs(self, layout: Layout) -> list[Path]:
@@ -74,9 +116,13 @@ class ScoreStep(ModelStep):
     def run(self, layout: Layout, job: Job) -> None:
         test_data = fingerprint([digest(path, layout) for path in self.test_data(layout)])
         scores = self.measure(layout, job)._replace(test_data=test_data)
-        write_scores(
-            self.outputs(layout)[0], scores.marked(self.supervised(layout)) if self.scores_directions else scores
-        )
+        if self.scores_directions:
+            subjects = {row.subject for row in scores.rows}
+            known = self.is_supervised(layout, (own for own in subjects if DIRECTION.fullmatch(own)))
+            scores = scores.marked([own for own in known if known[own]], subjects - known.keys())
+        if self.reference and (note := self.reference.note(self.variant)):
+            scores.details["caveats"] = [note, *scores.details.get("caveats", [])]
+        write_scores(self.outputs(layout)[0], scores)
 
 
 class DatasetScoreStep(ScoreStep):
@@ -133,6 +179,21 @@ class Evaluation(Generic[SettingsT]):
     def __init__(self, plan: Plan, settings: SettingsT) -> None:
         self.plan, self.settings = plan, settings
         self.models: list[dict[str, Any]] = [{"variant": variant, "seed": seed} for variant, seed in plan.models]
+
+    def references(self, takes: Callable[[Outside], bool]) -> list[dict[str, Any]]:
+        found = self.plan.references.items()
+        return [{"variant": name, "seed": NO_SEED, "reference": own} for name, own in found if takes(own)]
+
+    def encoders(
+        self, languages: Iterable[str], fewest: int | None = None, words: bool = False
+    ) -> list[dict[str, Any]]:
+        """The models, and the references that read all `languages` or the `fewest`; with our `words`, if asked."""
+        asked = set(languages)
+
+        def takes(own: Outside) -> bool:
+            return sum(map(own.reads, asked)) >= (fewest or len(asked)) and (not words or own.text == self.plan.text)
+
+        return [*self.models, *self.references(takes)]
 
     def why_not(self) -> str | None:
         """Why it cannot run, if it cannot and that may surprise the user."""

@@ -9,11 +9,10 @@ import numpy as np
 from interlingua.corpus.seen import Seen
 from interlingua.errors import UserError
 from interlingua.files import fingerprint
-from interlingua.scores import Score, Scores
+from interlingua.scores import WHY, Score, Scores
 
 log = logging.getLogger(__name__)
 
-WHY = {"blank_lines": "a side is blank", "seen_lines": "the model or its base model trained on a side"}
 UNKNOWN = "The model or its base model does not record what it trained on, so it may have seen test sentences."
 
 

@@ -1,4 +1,4 @@
-"""A test set as a subject encodes it: sentence vectors, word vectors and predicted tags, in one file."""
+"""A test set as a subject encodes it: sentence vectors, word vectors, layers and predicted tags, in one file."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,14 +10,20 @@ from interlingua.evaluations.lines import UsableLines
 from interlingua.files import atomic
 from interlingua.subjects import EncodesWords
 
+MOST_LINES_BY_LAYER = 30_000
+
 
 def write_vectors(subject: EncodesWords, texts: Mapping[str, Sequence[str]], path: Path) -> None:
     arrays: dict[str, Any] = {"seen_is_complete": subject.seen.complete}
     for lang, lines in texts.items():
-        sentences, encoding = subject.encode(lines, lang)
+        sentences, encoding = subject.encode(lines, lang, layers=True)
+        assert encoding.layers is not None
+        assert encoding.word_layers is not None
         text = " ".join(word for words in sentences for word in words)
         arrays[f"{lang}.sentences"] = encoding.sentences
         arrays[f"{lang}.words"] = encoding.words.astype(np.float16)
+        arrays[f"{lang}.layers"] = encoding.layers[:, :MOST_LINES_BY_LAYER]
+        arrays[f"{lang}.word_layers"] = encoding.word_layers.astype(np.float16)
         arrays[f"{lang}.counts"] = np.array([len(words) for words in sentences])
         arrays[f"{lang}.text"] = np.frombuffer(text.encode(), np.uint8)
         arrays[f"{lang}.seen"] = subject.seen.trained_on(lines, lang)

@@ -1,7 +1,8 @@
 """Beam search in torch, for every family and device. Each decoder layer keeps its keys and values, or its state."""
 
 import logging
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from interlingua.errors import UserError
+from interlingua.inference.hypotheses import Found
 from interlingua.inference.length_cap import length_cap
 from interlingua.model.packing import Packing
 from interlingua.model.system import Language
@@ -29,20 +31,31 @@ class Pace(NamedTuple):
 
 
 CPU_PACE, GPU_PACE = Pace(20_000, 1), Pace(400_000, 4)
+Change = Callable[[Tensor], Tensor]
 
 
 class TorchTranslator:
     """It runs where the languages' weights are, and in their precision."""
 
-    def __init__(self, reader: Language, writer: Language, start: int, pace: Pace | None = None) -> None:
+    def __init__(
+        self, reader: Language, writer: Language, start: int, pace: Pace | None = None, change: Change | None = None
+    ) -> None:
+        """`change` is made to the encoder's states."""
+        self._change = change
         self._reader, self._writer, self._start = reader, writer, start
         self._pace = pace or (CPU_PACE if writer.output_weight.is_cpu else GPU_PACE)
 
     def search(self, sentences: Sequence[Sequence[int]], beam: int, length_penalty: float) -> list[list[int]]:
-        """The best translation of each id sequence, in order. If memory runs out, batches are halved from then on."""
+        """The best translation of each id sequence, in order."""
+        return [own[0].ids for own in self.best_few(sentences, beam, length_penalty, 1)]
+
+    def best_few(
+        self, sentences: Sequence[Sequence[int]], beam: int, length_penalty: float, count: int
+    ) -> list[list[Found]]:
+        """If memory runs out, batches are halved from then on."""
         longest_first = sorted(range(len(sentences)), key=lambda index: -len(sentences[index]))
         caps = np.array([length_cap(len(own)) for own in sentences])
-        found: dict[int, list[int]] = {}
+        found: dict[int, list[Found]] = {}
         while (first := len(found)) < len(sentences):
             each = beam * int(caps[longest_first[first]])
             batch = longest_first[first : first + max(1, self._pace.positions // each)]
@@ -50,7 +63,7 @@ class TorchTranslator:
             ids, lengths = np.concatenate(own), np.array(list(map(len, own)))
             try:
                 found.update(
-                    zip(batch, self.search_batch(ids, lengths, caps[batch], beam, length_penalty), strict=True)
+                    zip(batch, self.search_batch(ids, lengths, caps[batch], beam, length_penalty, count), strict=True)
                 )
             except torch.OutOfMemoryError:
                 if len(batch) == 1:
@@ -60,42 +73,51 @@ class TorchTranslator:
                     ) from None
                 log.warning("out of GPU memory with %d sentences at once; going on with half", len(batch))
                 self._pace = self._pace._replace(positions=len(batch) // 2 * each)
-        if not all(found.values()):  # a translation has at least one subword, unless no hypothesis had a score
+        if not all(found.values()):  # no hypothesis had a score
             raise UserError("the model's scores are not finite; if the precision is float16, use bfloat16 or float32")
         return [found[index] for index in range(len(sentences))]
 
     @torch.no_grad()
     def search_batch(
-        self, ids: np.ndarray, lengths: np.ndarray, cap: int | np.ndarray, beam: int = 1, length_penalty: float = 1.0
-    ) -> list[list[int]]:
+        self,
+        ids: np.ndarray,
+        lengths: np.ndarray,
+        cap: int | np.ndarray,
+        beam: int = 1,
+        length_penalty: float = 1.0,
+        count: int = 1,
+    ) -> list[list[Found]]:
         """`ids` holds the sentences end to end. `cap` is the most subwords to write, for all of them or for each."""
         packing = Packing([lengths], self._writer.output_weight.device)
         with sdpa_kernel(ATTENTION_KERNELS):
             memory = self._reader.encode(packing.fill(ids), packing, self._writer)
-            beams = Beams(self._writer, memory, packing, self._start, np.broadcast_to(cap, lengths.shape))
+            memory = self._change(memory) if self._change else memory
+            beams = Beams(self._writer, memory, packing, self._start, np.broadcast_to(cap, lengths.shape), count)
             while True:
                 for _ in range(self._pace.steps):
                     beams.advance(beam, length_penalty)
                 if not len(going := np.flatnonzero(~beams.done.cpu().numpy())):
-                    return [own[: own.index(EOS)] for own in beams.best.tolist()]
+                    return beams.found()
                 if len(going) < len(beams.done):
                     beams.keep(packing.send(torch.from_numpy(going)))
 
 
 class Beams:
-    """The hypotheses of a batch. All of it stays on the device, and no method reads a value from there."""
+    """The hypotheses of a batch. All of it stays on the device until the search is over."""
 
-    def __init__(self, writer: Language, memory: Tensor, source: Packing, start: int, caps: np.ndarray) -> None:
+    def __init__(
+        self, writer: Language, memory: Tensor, source: Packing, start: int, caps: np.ndarray, few: int = 1
+    ) -> None:
         count, device = len(caps), memory.device
         self._writer, self._output = writer, writer.output_weight.to(memory.dtype)
         self._layers: list[Any] = list(writer.decoder.layers)
-        # A row for each sentence: its best translation so far, filled up with EOS.
-        self.best = torch.full((count, int(caps.max()) + 1), EOS, device=device)
+        # For each sentence, its best `few` translations so far, filled up with EOS.
+        self._best = torch.full((count, few, int(caps.max()) + 1), EOS, device=device)
+        self._best_scores = torch.full((count, few), -torch.inf, dtype=torch.float64, device=device)
         # The rest have a row for each sentence that is still kept.
         self.done = torch.zeros(count, dtype=torch.bool, device=device)
         self._sentences, self._caps = torch.arange(count, device=device), source.send(torch.tensor(caps))
         self._ended = torch.zeros(count, dtype=torch.int64, device=device)
-        self._best_scores = torch.full((count,), -torch.inf, dtype=torch.float64, device=device)
         self._written = torch.full((count, 1, 1), start, device=device)  # [sentences, beams, steps]
         self._scores = torch.zeros(count, 1, device=device)  # [sentences, beams]
         begun = (layer.begin(memory, source)[0] for layer in self._layers)
@@ -103,7 +125,7 @@ class Beams:
 
     def advance(self, beam: int, length_penalty: float) -> None:
         """One more subword. Sentences that are done go along, but their result no longer changes."""
-        if (length := self._written.shape[2]) > self.best.shape[1]:
+        if (length := self._written.shape[2]) > self._best.shape[2]:
             return
         totals = self._log_probabilities().add_(self._scores[..., None])  # [sentences, beams, vocabulary]
         endings = totals[..., EOS].clone()
@@ -118,13 +140,20 @@ class Beams:
 
     def keep(self, rows: Tensor) -> None:
         """Drop all other sentences from the search."""
-        small = self.done, self._sentences, self._caps, self._ended, self._best_scores, self._written, self._scores
-        self.done, self._sentences, self._caps, self._ended, self._best_scores, self._written, self._scores = (
+        small = self.done, self._sentences, self._caps, self._ended, self._written, self._scores
+        self.done, self._sentences, self._caps, self._ended, self._written, self._scores = (
             own.index_select(0, rows) for own in small
         )
         for depth, source in enumerate(self._sources):
             self._states[depth] = self._states[depth].index_select(0, rows)
             self._sources[depth] = source._make(part.index_select(0, rows) for part in source)
+
+    def found(self) -> list[list[Found]]:
+        """The one method that reads from the device."""
+        return [
+            [Found(score, ids[: ids.index(EOS)]) for score, ids in zip(*own, strict=True) if score > -math.inf]
+            for own in zip(self._best_scores.tolist(), self._best.tolist(), strict=True)
+        ]
 
     def _log_probabilities(self) -> Tensor:
         x = self._writer.decoder_input(self._written[..., -1], self._written.shape[2] - 1)
@@ -142,12 +171,11 @@ class Beams:
         moves, cut = torch.cat([endings, self._scores], 1), self._caps < length
         least = moves.topk(min(beam, moves.shape[1])).values[:, -1:]
         ends = ((endings >= least) | cut[:, None]) & ~self.done[:, None]
-        scores, hypotheses = (endings.double() / divisor).where(ends, -torch.inf).max(1)
-        pieces = self._written[..., 1:].take_along_dim(hypotheses[:, None, None], 1)[:, 0]
-        best = self.best[:, : length - 1]
-        better = (scores > self._best_scores)[:, None]
-        best.index_copy_(0, self._sentences, pieces.where(better, best.index_select(0, self._sentences)))
-        self._best_scores = self._best_scores.maximum(scores)
+        best, rows = self._best[..., : length - 1], self._sentences
+        scores = torch.cat([self._best_scores[rows], (endings.double() / divisor).where(ends, -torch.inf)], 1)
+        kept = scores.argsort(dim=1, descending=True, stable=True)[:, : best.shape[1]]
+        best.index_copy_(0, rows, torch.cat([best[rows], self._written[..., 1:]], 1).take_along_dim(kept[..., None], 1))
+        self._best_scores.index_copy_(0, rows, scores.gather(1, kept))
         self._ended += ends.sum(1)
         self.done = cut | (self._ended >= beam)
 

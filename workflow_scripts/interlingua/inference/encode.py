@@ -1,31 +1,23 @@
 """A language's frozen encoder: sentence vectors, word vectors and the POS head's tags."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 from torch.nn import functional
 
 from interlingua.errors import UserError
+from interlingua.inference.encoding import BATCH_TOKENS, Collector, Encoding
 from interlingua.model.bucketing import batch_bounds
 from interlingua.model.folder import ModelFolder
-from interlingua.model.packing import Packing, mean_pool
+from interlingua.model.packing import Packing
 from interlingua.model.sharing import level_of, stored_name
 from interlingua.model.system import System
+from interlingua.model.transformer import run_layer
 from interlingua.symbols import EOS
-
-BATCH_TOKENS = {"cpu": 2_000, "cuda": 30_000}
-
-
-@dataclass(frozen=True)
-class Encoding:
-    """Words lie end to end; a word's state and tag are those of its first subword."""
-
-    sentences: np.ndarray  # [lines, width]: the mean of all states, EOS included; zero for a blank line
-    words: np.ndarray  # [words, width]
-    tags: np.ndarray | None  # [words], if the model has a head
 
 
 def load_system(
@@ -55,30 +47,33 @@ class Encoder:
         self.device = self.language.embedding.weight.device
 
     @torch.no_grad()
-    def __call__(self, sentences: Sequence[Sequence[int]], starts_word: np.ndarray | None = None) -> Encoding:
-        """Without `starts_word`, only sentence vectors are kept. Equal sentences are encoded once."""
-        numbers: dict[tuple[int, ...], int] = {}
-        rows = [numbers.setdefault(tuple(ids), len(numbers)) for ids in sentences]
-        distinct, width = list(numbers), self.language.shape.width
+    def __call__(
+        self, sentences: Sequence[Sequence[int]], starts_word: np.ndarray | None = None, layers: bool = False
+    ) -> Encoding:
+        """Without `starts_word`, only sentence vectors are kept. The last layer is taken after the final norm."""
+        collector = Collector(list(map(tuple, sentences)), starts_word is not None, layers)
+        distinct, shape, states = collector.distinct, self.language.shape, list[Tensor]()
         lengths = np.array([len(ids) for ids in distinct], dtype=np.int64)
-        vectors = np.zeros((len(distinct), width), np.float32)
-        words = [vectors[:0]] * len(distinct)
         order = np.argsort(lengths, kind="stable")
         order = order[lengths[order] > 1]
+
+        def keeping_input(layer: nn.Module, x: Tensor, *context: Packing) -> Tensor:
+            if layers and context:  # an adapter has none, and counts with its layer
+                states.append(x)
+            return run_layer(layer, x, *context)
+
         for start, end in pairwise(batch_bounds(lengths[order], BATCH_TOKENS[self.device.type])):
             batch = order[start:end]
             packing = Packing([lengths[batch]], self.device)
             ids = np.fromiter(chain.from_iterable(distinct[index] for index in batch), np.int64)
-            states = self.language.encode(packing.fill(ids), packing)[: packing.tokens]
-            vectors[batch] = mean_pool(states, packing.send(torch.from_numpy(lengths[batch]))).cpu().numpy()
-            if starts_word is not None:
-                for index, own in zip(batch, np.split(states.cpu().numpy(), np.cumsum(lengths[batch])), strict=False):
-                    words[index] = own[starts_word[list(distinct[index])]]
-        if starts_word is None:
-            return Encoding(vectors[rows], vectors[:0], None)
-        word_states = np.concatenate([vectors[:0], *(words[row] for row in rows)])
-        tags = self._head(torch.from_numpy(word_states).to(self.device)).argmax(1).cpu().numpy() if self._head else None
-        return Encoding(vectors[rows], word_states, tags)
+            states.clear()
+            states.append(self.language.encode(packing.fill(ids), packing, run=keeping_input))
+            firsts = [starts_word[list(distinct[index])] for index in batch if starts_word is not None]
+            collector.add(batch, lengths[batch], [own[: packing.tokens] for own in states], firsts)
+        found = collector.encoding(shape.width, shape.width, shape.encoder_layers)
+        if starts_word is None or not self._head:
+            return found
+        return replace(found, tags=self._head(torch.from_numpy(found.words).to(self.device)).argmax(1).cpu().numpy())
 
     def bags(self, sentences: Sequence[Sequence[int]]) -> np.ndarray:
         """[sentences, width]: the mean of the subwords' embeddings, with no context.

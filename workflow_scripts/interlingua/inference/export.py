@@ -1,12 +1,16 @@
 """One direction of a model folder as a CTranslate2 model."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from interlingua.model.folder import ModelFolder
+from interlingua.errors import UserError
+from interlingua.files import atomic
+from interlingua.model.folder import ModelFolder, text_files
 from interlingua.model.positions import sinusoids
 from interlingua.symbols import BOS, EOS, UNK
+from interlingua.text.subwords import Subwords
 
 # ctranslate2.specs imports torch if it can, which alone takes longer than translating a page.
 _had_torch = "torch" in sys.modules
@@ -18,12 +22,39 @@ finally:
         del sys.modules["torch"]
 
 
+EXPORTED_POSITIONS = 1025  # CTranslate2 reads up to 1,024 tokens unless told otherwise
+
+
 class InexpressibleError(Exception):
     """The direction has a module that CTranslate2 has no place for."""
 
 
-def export(folder: ModelFolder, source: str, target: str, positions: int, output: Path) -> None:
-    """Tokens are named by their ids, so that no subword can be taken for a special symbol."""
+def export_for_users(
+    folder: ModelFolder, subwords: Mapping[str, Subwords], source: str, target: str, output: Path
+) -> None:
+    """Its tokens are subwords, and it adds the source's end itself."""
+    if output.exists():
+        raise UserError(f"{output} is already there; name a new folder")
+    names = {lang: own.pieces(range(len(own))) for lang, own in subwords.items()}
+    with atomic(output) as partial:
+        partial.mkdir()
+        try:
+            export(folder, source, target, EXPORTED_POSITIONS, partial, names)
+        except InexpressibleError as error:
+            raise UserError(f"{folder.path} cannot be exported: CTranslate2 has no place for {error}") from None
+        for name, content in text_files(folder.path, subwords).items():
+            (partial / name).write_bytes(content)
+
+
+def export(
+    folder: ModelFolder,
+    source: str,
+    target: str,
+    positions: int,
+    output: Path,
+    names: Mapping[str, list[str]] | None = None,
+) -> None:
+    """Without `names` for each language's subwords, they are named by their ids."""
     shape = folder.shape
     if shape.family == "rnn":
         raise InexpressibleError("a GRU")
@@ -64,10 +95,11 @@ def export(folder: ModelFolder, source: str, target: str, positions: int, output
     if weights:
         raise InexpressibleError("adapters" if shape.adapters else min(weights))
 
-    spec.register_source_vocabulary(list(map(str, range(folder.vocabularies[source]))))
-    spec.register_target_vocabulary(list(map(str, range(folder.vocabularies[target]))))
-    spec.config.bos_token, spec.config.eos_token, spec.config.unk_token = str(BOS), str(EOS), str(UNK)
-    spec.config.decoder_start_token = str(folder.starts[target])
+    read, words = (names[own] if names else [*map(str, range(folder.vocabularies[own]))] for own in (source, target))
+    spec.register_source_vocabulary(read)
+    spec.register_target_vocabulary(words)
+    spec.config.bos_token, spec.config.eos_token, spec.config.unk_token = words[BOS], words[EOS], words[UNK]
+    spec.config.decoder_start_token, spec.config.add_source_eos = words[folder.starts[target]], bool(names)
     spec.config.layer_norm_epsilon = 1e-5
     spec.validate()
     spec.optimize()

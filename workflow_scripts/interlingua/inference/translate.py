@@ -4,11 +4,13 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from heapq import nlargest
 from pathlib import Path
 
 import ctranslate2
 
 from interlingua.inference.export import export
+from interlingua.inference.hypotheses import Found
 from interlingua.inference.length_cap import length_cap
 from interlingua.inference.sentences import MAX_PART_TOKENS, search_batches
 from interlingua.model.folder import ModelFolder
@@ -46,27 +48,32 @@ class Translator:
             self._engine.translate_batch([_named([UNK, EOS])], beam_size=1, max_decoding_length=1)  # a first search
 
     def search(self, sentences: Sequence[list[int]], beam: int, length_penalty: float) -> list[list[int]]:
-        """The best translation of each id sequence, in order.
+        """The best translation of each id sequence, in order."""
+        return [own[0].ids for own in self.best_few(sentences, beam, length_penalty, 1)]
 
-        CTranslate2 lets a hypothesis stop at the length cap for free, so an endless loop would beat a finished
-        sentence. Where one leads, the hypotheses are scored again with their end, as fairseq scores them.
+    def best_few(
+        self, sentences: Sequence[list[int]], beam: int, length_penalty: float, count: int
+    ) -> list[list[Found]]:
+        """CTranslate2 lets a hypothesis stop at the length cap for free, so an endless loop would beat a finished
+        sentence. Where one is among the best, the hypotheses are scored again with their end, as fairseq scores them.
         """
 
-        def best(odds: Iterable[float], hypotheses: list[list[str]]) -> list[str]:
-            pairs = zip(odds, hypotheses, strict=True)
-            return max(pairs, key=lambda pair: pair[0] / (len(pair[1]) + 1) ** length_penalty)[1]
+        def best(odds: Iterable[float], hypotheses: list[list[str]]) -> list[Found]:
+            scores = [own / (len(pieces) + 1) ** length_penalty for own, pieces in zip(odds, hypotheses, strict=True)]
+            order = nlargest(count, range(len(scores)), key=scores.__getitem__)
+            return [Found(scores[index], list(map(int, hypotheses[index]))) for index in order]
 
         found, doubtful = [], {}
         for index, result in enumerate(self._likeliest(sentences, beam)):
             hypotheses = result.hypotheses
             found.append(best(result.scores, hypotheses))
-            if beam > 1 and len(found[-1]) == length_cap(len(sentences[index])):
+            if any(len(own.ids) == length_cap(len(sentences[index])) for own in found[-1]):
                 sources = [_named(sentences[index])] * len(hypotheses)
                 scoring = self._engine.score_batch(sources, hypotheses, max_input_length=0, asynchronous=True)
                 doubtful[index] = scoring, hypotheses
         for index, (scoring, hypotheses) in doubtful.items():
             found[index] = best((sum(one.result().log_probs) for one in scoring), hypotheses)
-        return [list(map(int, pieces)) for pieces in found]
+        return found
 
     def _likeliest(self, sentences: Sequence[list[int]], beam: int) -> list[ctranslate2.TranslationResult]:
         """Each sentence's `beam` likeliest hypotheses, with their log-probabilities.

@@ -1,16 +1,21 @@
 """An experiment's report steps, from what its evaluations contribute."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from interlingua.layout import RELATIVE
 from interlingua.model.folder import DESCRIPTION
 from interlingua.report import learning, preparation
 from interlingua.report.comparison import comparison
-from interlingua.report.items import FigureItem, Measure, Selection, TableItem, reference_first
+from interlingua.report.items import FigureItem, Item, Measure, Selection, TableItem, reference_first
 from interlingua.report.steps import Figure, Metrics, Page, Table, Tables
+from interlingua.subjects.outside import NO_SEED
 from interlingua.workflow.plan import Plan
 from interlingua.workflow.step import Step
+
+ItemT = TypeVar("ItemT", bound=Item)
 
 
 @dataclass
@@ -26,7 +31,9 @@ class Contents:
 
 def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> list[Step]:
     config, seeds = plan.config, plan.config.seeds
-    tables = [*_comparison(plan, contents), *contents.tables]
+    seeds_of = {name: [NO_SEED] for name in plan.references}
+    compared = comparison_items(reference_first(config.variants) + list(plan.references), contents)
+    tables = [with_seeds(item, seeds_of) for item in (*compared, *contents.tables)]
     tables.append(TableItem(name="cleaning", make=preparation.cleaning, section="Data", files=[RELATIVE.cleaning]))
     if tagger_scores:
         tables.append(TableItem(name="taggers", make=preparation.taggers, section="Data", shared=tagger_scores))
@@ -46,7 +53,7 @@ def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> l
             wide=len(plan.pairs) > 6,
         )
     )
-    figures = [curves, by_pair, *contents.figures]
+    figures = [curves, by_pair, *(with_seeds(item, seeds_of) for item in contents.figures)]
     sections = [item.section for item in (*tables, *figures)]
     page = Page(
         experiment=config.experiment,
@@ -61,18 +68,24 @@ def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> l
         not_run=contents.not_run,
     )
     shown = [*(Table(item=item, seeds=seeds) for item in tables), *(Figure(item=item, seeds=seeds) for item in figures)]
-    selection = contents.selection.model_copy(update={"shared": [*tagger_scores, *contents.selection.shared]})
+    selection = contents.selection.model_copy(
+        update={"shared": [*tagger_scores, *contents.selection.shared], "seeds_of": seeds_of}
+    )
     current = [Metrics.rule(), *(step.job_name for step in (*shown, page)), *contents.other_jobs]
     return [Metrics(selection=selection, current=current), *shown, page, Tables(config=config.model_dump(mode="json"))]
 
 
-def _comparison(plan: Plan, contents: Contents) -> list[TableItem]:
+def with_seeds(item: ItemT, seeds_of: Mapping[str, list[int]]) -> ItemT:
+    return item.model_copy(update={"seeds_of": {own: seeds_of[own] for own in item.variants if own in seeds_of}})
+
+
+def comparison_items(variants: list[str], contents: Contents) -> list[TableItem]:
     measures, scores = contents.measures, sorted({measure.score for measure in contents.measures})
     item = TableItem(
         name="comparison",
         make=comparison,
         section="Comparison",
-        variants=reference_first(plan.config.variants),
+        variants=variants,
         scores=scores,
         lacking=[
             (variant, name) for variant, own in contents.selection.scores.items() for name in scores if name not in own

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from interlingua.report.formats import MEAN, Cell, Table, mean_of, over_seeds
+from interlingua.report.formats import MEAN, Cell, Number, Table, mean_of, over_seeds
 from interlingua.report.groups import Side, groups
 
 if TYPE_CHECKING:
@@ -57,6 +57,13 @@ def cell(results: Results, *key: str, method: str = "", step: str = "", digits: 
     variant, task, dataset, subject, metric = key
     values = results.values(variant, task, dataset, subject, metric, "", method, step)
     return over_seeds(values.by_seed.values(), digits, values.is_zero_shot)
+
+
+def mean_over_subjects(
+    results: Results, variant: str, task: str, dataset: str, metric: str, method: str = "", digits: int = 3
+) -> Number | None:
+    found = results.of_subjects(variant, task, dataset, results.subjects(task), metric, method)
+    return mean_of([own.by_seed for own in found.values()], digits)
 
 
 def across(results: Results, variant: str, task: str, metric: str, method: str = "", step: str = "") -> list[Cell]:

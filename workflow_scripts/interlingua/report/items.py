@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, PlainSerializer
 
-from interlingua.layout import RELATIVE
+from interlingua.layout import RELATIVE, file_name
 from interlingua.workflow.step import import_path
 
 # A function at the top of a module. A job's settings hold its name.
@@ -26,10 +26,13 @@ class Selection(BaseModel, defer_build=True):
     seeds: list[int]
     scores: dict[str, list[str]]  # for each variant
     shared: list[Path] = []  # those that belong to no variant and no seed
+    seeds_of: dict[str, list[int]] = {}  # of variants with other seeds: references, and other experiments' variants
+    mixes_test_data: bool = False  # then scores on other test data are shown, though never paired
 
     @property
     def files(self) -> dict[tuple[str, int, str], Path]:
-        keys = (key for variant, names in self.scores.items() for key in product([variant], self.seeds, names))
+        each = (([own], self.seeds_of.get(own, self.seeds), names) for own, names in self.scores.items())
+        keys = (key for factors in each for key in product(*factors))
         return {key: RELATIVE.scores(*key) for key in keys}
 
 
@@ -45,7 +48,7 @@ class Measure(BaseModel, defer_build=True):
 
     label: str
     score: str
-    metric: str
+    metric: str | None  # None is each one that the score files have, for a user's own evaluation
     subject: str | None = None  # this one alone, in place of the mean of all
     weigh: Function | None = None  # or else: subjects -> the weight of each
     higher_is_better: bool = True
@@ -64,10 +67,14 @@ class Item(BaseModel, defer_build=True):
     files: list[Path] = []  # any others
     dataset: str = ""
     subjects: list[str] = []  # its directions, languages or words
+    seeds_of: dict[str, list[int]] = {}  # see Selection
+    mixes_test_data: bool = False
 
     def selection(self, seeds: list[int]) -> Selection:
         scores = {own: [name for name in self.scores if (own, name) not in self.lacking] for own in self.variants}
-        return Selection(seeds=seeds, scores=scores, shared=self.shared)
+        return Selection(
+            seeds=seeds, scores=scores, shared=self.shared, seeds_of=self.seeds_of, mixes_test_data=self.mixes_test_data
+        )
 
     def inputs(self, seeds: list[int]) -> list[Path]:
         return [*self.selection(seeds).files.values(), *self.shared, *self.files]
@@ -94,7 +101,7 @@ def thesis_name(kind: str, numbers: Sequence[int], variant: str, otherwise: str)
     """Such as `table04`. `numbers` has the thesis's number for each of its three variants."""
     if variant in THESIS_VARIANTS:
         return f"{kind}{numbers[THESIS_VARIANTS.index(variant)]:02}"
-    return f"{otherwise}_{variant}"
+    return f"{otherwise}_{file_name(variant)}"
 
 
 def reference_first(variants: Sequence[str]) -> list[str]:

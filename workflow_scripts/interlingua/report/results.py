@@ -52,7 +52,7 @@ class Results:
         marks: Mapping[Path, Marks] | None = None,
     ) -> None:
         left_out, marks = left_out or {}, marks or {}
-        self.layout, self.seeds = layout, selection.seeds
+        self.layout, self.seeds, self._seeds_of = layout, selection.seeds, selection.seeds_of
         self.problems = {key: left_out[path] for key, path in selection.files.items() if path in left_out}
         read = {key: read_scores(layout.root / path) for key, path in selection.files.items() if path not in left_out}
         for key, path in selection.files.items():
@@ -61,19 +61,23 @@ class Results:
         test_data = {name: scores.test_data for (_, _, name), scores in reversed(read.items()) if scores.test_data}
         self.files: dict[tuple[str, int, str], Scores] = {}
         for key, scores in read.items():
-            if scores.test_data == test_data.get(key[2], ""):
+            if selection.mixes_test_data or scores.test_data == test_data.get(key[2], ""):
                 self.files[key] = scores
             else:
                 self.problems[key] = MISMATCHED
         shared: list[tuple[Any, Scores]] = [
             (("", ""), read_scores(layout.root / path)) for path in selection.shared if path not in left_out
         ]
+        self._subjects: dict[str, list[str]] = {}
         self._headlines: dict[tuple[tuple[str, int, str], str], dict[str, Score]] = {}
         self._rows = [(key[0], key[1], row) for key, scores in [*self.files.items(), *shared] for row in scores.rows]
 
+    def seeds_of(self, variant: str) -> list[int]:
+        return self._seeds_of.get(variant, self.seeds)
+
     @cached_property
     def frame(self) -> pd.DataFrame:
-        records = [(variant, seed, *row) for variant, seed, row in self._rows]
+        records = [(variant, seed or "", *row) for variant, seed, row in self._rows]
         frame = pd.DataFrame(
             records, columns=["variant", "seed", *Score._fields], dtype=object
         )  # so that a count stays whole
@@ -126,6 +130,11 @@ class Results:
     def distinct(self, task: str, column: str, **equal: str) -> list[str]:
         """The values that a column takes in a task's rows, in their order."""
         return list(self.select(task=task, **equal)[column].unique())
+
+    def subjects(self, task: str) -> list[str]:
+        if task not in self._subjects:
+            self._subjects[task] = self.distinct(task, "subject")
+        return self._subjects[task]
 
     def details(self, variant: str, name: str) -> list[dict[str, Any]]:
         """For each seed that has this score file, in order."""

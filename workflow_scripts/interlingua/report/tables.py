@@ -14,7 +14,8 @@ def build(results: Results, item: TableItem) -> Table:
     if any(number.is_zero_shot for number in numbers):
         table.notes.append(ZERO_SHOT_NOTE)
     if any(number.deviation is not None for number in numbers):
-        table.notes.append(f"Mean ± standard deviation over {len(results.seeds)} training seeds.")
+        counts = sorted({len(results.seeds_of(own)) for own in item.variants} - {1})
+        table.notes.append(f"Mean ± standard deviation over {' or '.join(map(str, counts))} training seeds.")
     table.notes += dict.fromkeys(_caveats(results))
     return table
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from interlingua.corpus.seen import Seen
-    from interlingua.inference.encode import Encoding
+    from interlingua.inference.encoding import Encoding
 
 
 class Embeds(Protocol):
@@ -24,11 +24,13 @@ class KnowsItsData(Protocol):
 
 
 class EncodesWords(KnowsItsData, Protocol):
-    def encode(self, lines: Iterable[str], lang: str) -> tuple[list[list[str]], Encoding]:
+    def encode(self, lines: Iterable[str], lang: str, *, layers: bool = False) -> tuple[list[list[str]], Encoding]:
         """Each line's words, with their states and tags and the sentence vectors."""
 
 
 class Translates(KnowsItsData, Protocol):
+    def translates(self, source: str, target: str) -> bool: ...
+
     def translate_both(
         self, lines: Iterable[str], source: str, target: str, *, beam: int, length_penalty: float
     ) -> tuple[list[str], list[str]]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from interlingua.config import Recipe, Stopping
 from interlingua.files import write_json
+from interlingua.training.curves import Curves
 from interlingua.training.state import Progress
 from interlingua.training.statistics import TOKENS, losses_in_bits
 
@@ -20,7 +21,8 @@ LOG_EVERY_SECONDS = 30
 
 
 class Monitor:
-    def __init__(self, status: Path, directions: Sequence[str], recipe: Recipe, rule: Stopping) -> None:
+    def __init__(self, status: Path, directions: Sequence[str], recipe: Recipe, rule: Stopping, curves: Curves) -> None:
+        self._curves = curves
         self.status, self.directions, self.recipe, self.rule = status, directions, recipe, rule
         self._window: list[np.ndarray] = []
         self._since = time.monotonic()
@@ -37,7 +39,8 @@ class Monitor:
         rate = statistics[TOKENS].sum() / elapsed
         left = round((self.rule.max_updates - progress.update) * elapsed / len(self._window))
         headline = f"update {progress.update} | {rate:,.0f} tokens/s | at most {timedelta(seconds=left)} left"
-        log_losses(headline, losses_in_bits(statistics, self.directions, self.recipe))
+        log_losses(headline, losses := losses_in_bits(statistics, self.directions, self.recipe))
+        self._curves.add("train", progress.update, losses)
         best = min((validation["translation"] for validation in progress.history), default=None)
         write_json(
             self.status, {"update": progress.update, "best": best, "tokens_per_second": rate, "seconds_left": left}

@@ -78,7 +78,7 @@ def translate_third_sides(batches: Sequence[Batch], system: System) -> list[Batc
         ids, lengths = np.concatenate([side.ids for side in sides]), np.concatenate([side.lengths for side in sides])
         translator = TorchTranslator(system.language(source), system.language(target), system.starts[target])
         cap = 2 * int(lengths.max()) + 2  # tighter than a test's: one looping sentence holds up the whole update
-        found = iter(translator.search_batch(ids, lengths, cap))
+        found = (best[0].ids if best else [] for best in translator.search_batch(ids, lengths, cap))
         for batch, side in zip(own, sides, strict=True):
             finished += _with_third_side(batch, target, list(islice(found, len(side.lengths))), cap)
     return finished

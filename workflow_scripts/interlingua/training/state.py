@@ -39,6 +39,7 @@ class State:
         self.file = folder / "state.safetensors"
         self.description = folder / "settings.json"
         self.status = folder / "status.json"
+        self.curves = folder / "tensorboard"
         self.lock = folder / "lock"
 
     def finished(self, rule: Stopping) -> Path:

@@ -21,8 +21,8 @@ class TorchEngine(ValidatedEngine):
         super().__init__(task, state, job, device)
         self.trainer = trainer = build_trainer(task, job, device)
         self._updates, self._leader = Updates(task), trainer.hardware.rank == 0
-        self._monitor = Monitor(state.status, task.directions, self.recipe, self.rule)
         if self._leader:
+            self._monitor = Monitor(state.status, task.directions, self.recipe, self.rule, self.curves)
             self._updates.log_shares()
         self._prefetcher = ThreadPoolExecutor(1)
         self._upcoming: Future[tuple[list[Batch], list[Pass] | None]] | None = None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from copy import deepcopy
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from interlingua.job import Job
 from interlingua.training import stopping
 from interlingua.training.batches import update_batches
 from interlingua.training.building import untrained_on_cpu
+from interlingua.training.curves import Curves
 from interlingua.training.loop import Engine
 from interlingua.training.monitor import log_losses
 from interlingua.training.state import State, saving
@@ -27,6 +29,12 @@ class ValidatedEngine(Engine):
         super().__init__(state)
         self.task, self.job, self.device = task, job, device
         self.recipe, self.rule = task.variant.training, task.variant.stopping
+        self._resumed_after = self.progress.update
+
+    @cached_property
+    def curves(self) -> Curves:
+        """Only the leader asks for it."""
+        return Curves(self.state.curves, self._resumed_after)
 
     def validation_is_due(self) -> bool:
         update, history = self.progress.update, self.progress.history
@@ -48,6 +56,7 @@ class ValidatedEngine(Engine):
         progress.history.append({"update": update, "seconds": progress.seconds, **measured})
         if trainer.hardware.rank:
             return
+        self.curves.add("valid", update, measured)
         if update in stopping.worth_keeping(progress.history, self.recipe, self.rule):
             self.writer.start(self.state.save_checkpoint, update, trainer.weights.arrays())
         if self.job.compute.snapshots and stopping.is_snapshot(update, self.recipe):

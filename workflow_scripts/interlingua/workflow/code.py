@@ -16,8 +16,8 @@ PLUMBING = tuple(
     f"interlingua.{name}."
     for name in (
         "errors", "job", "layout", "machine", "provenance", "release1", "shelf", "training.allocation",
-        "training.engines", "training.monitor", "training.processes", "training.publishing", "training.stored",
-        "workflow",
+        "training.curves", "training.engines", "training.monitor", "training.processes", "training.publishing",
+        "training.stored", "workflow",
     )
 )  # fmt: skip
 # Any other library class may call methods of ours that no code here names, as torch calls `forward`.

@@ -12,6 +12,7 @@ from interlingua.corpus import synthetic
 from interlingua.errors import UserError
 from interlingua.layout import JOINT, OWN, VALID, Layout
 from interlingua.model.folder import ModelFolder
+from interlingua.subjects.outside import check_names, resolve
 from interlingua.text import TextPipeline
 from interlingua.workflow.parts import parts_of
 from interlingua.workflow.variant_data import Sources, TrainingData
@@ -38,9 +39,15 @@ class Plan:
         self.tests = [test.name for test in config.tests]
         self.datasets = {VALID: config.valid.model_copy(update={"name": VALID})} | {t.name: t for t in config.tests}
         self.parts = {name: list(parts_of(own, config.languages, self.corpora)) for name, own in self.datasets.items()}
+        self.references = {own.title: resolve(own, self.text) for own in config.references}
         self._check()
 
     def _check(self) -> None:
+        if self.config.references:
+            check_names([*self.variants, *(own.title for own in self.config.references)])
+        for name, outside in self.references.items():
+            if outside.sources is not None and not any(map(outside.reads, self.config.languages)):
+                raise UserError(f"references: {name} reads {', '.join(outside.sources)}, and none of the languages")
         listed = self.config.directions or all(own.directions or own.drop for own in self._changes.values())
         if not listed and (lacking := set(self.config.languages) - set(self.languages)):
             raise UserError(f"corpora: none pairs {', '.join(sorted(lacking))} with another of the languages")
@@ -159,6 +166,10 @@ class Plan:
         first = {lang: part for part, languages in reversed(self.encoded(dataset).items()) for lang in languages}
         return {lang: first[lang] for lang in self.sources if lang in first}
 
+    def widest_part(self, dataset: str) -> tuple[str, list[str]]:
+        """The first of those with the most languages that have a trained encoder; and these languages."""
+        return max(self.encoded(dataset).items(), key=lambda part: len(part[1]), default=("", []))
+
     def translated(self, dataset: str, variant: str | None = None) -> dict[Direction, str]:
         """Every trained encoder with every trained decoder, zero-shot directions included; and the part for each."""
         variants, found = [variant] if variant else self.variants, {}
@@ -171,6 +182,11 @@ class Plan:
 
     def has_head(self, variant: str) -> bool:
         return self.variants[variant].model.pos_head != "none"
+
+    @property
+    def is_tagged(self) -> bool:
+        """Whether the experiment needs a tagger anyway."""
+        return "pos_probe" in self.config.evaluations or any(map(self.has_head, self.variants))
 
     def encodes(self, codes: Iterable[str]) -> bool:
         """Whether this experiment trains an encoder for each of them."""

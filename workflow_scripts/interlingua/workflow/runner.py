@@ -120,6 +120,16 @@ def is_made(step: Step, layout: Layout, code: str) -> bool:
     return today == (lineage.settings, lineage.code, lineage.inputs, lineage.outputs)
 
 
+def make_unless_made(step: Step, layout: Layout, job: Job) -> None:
+    """For a command that runs steps itself."""
+    if is_made(step, layout, code := code_fingerprint(*step.code())):
+        return
+    if isinstance(step, Bundle):
+        _make_pieces(step, layout, job, code, None, anew=False)
+    else:
+        make(step, layout, job, code)
+
+
 def _make_pieces(bundle: Bundle, layout: Layout, job: Job, code: str, only: list[str] | None, anew: bool) -> None:
     inputs, work = digests(bundle.inputs(layout), layout), bundle.worker(layout, job)
     for piece in bundle.pieces():

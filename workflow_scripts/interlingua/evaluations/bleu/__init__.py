@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from interlingua.config import Direction, languages_of
+from interlingua.errors import UserError
 from interlingua.evaluations.base import DatasetScoreStep, Evaluation
 from interlingua.evaluations.bleu import matrix, tables, zero_shot
 from interlingua.evaluations.bleu.choice import BleuSettings, Choice
@@ -13,7 +14,7 @@ from interlingua.evaluations.bleu.translation import Pivots, Translate, direct_f
 from interlingua.evaluations.shared_steps import read_texts
 from interlingua.files import read_json
 from interlingua.job import Job
-from interlingua.layout import VALID, Layout
+from interlingua.layout import VALID, Layout, file_name
 from interlingua.report.items import FigureItem, Measure, TableItem, reference_first, thesis_name
 from interlingua.scores import Scores, joined
 from interlingua.workflow.plan import Plan
@@ -41,10 +42,12 @@ class ScoreBleu(DatasetScoreStep):
         return layout.pivot_translation(self.variant, self.seed, self.dataset, direction)
 
     def optional_files(self, layout: Layout) -> list[Path]:
-        return [self._pivoted(layout, direction) for direction in self.directions if self.pivot]
+        direct = [path for own in self.directions if self.reference for path in self._direct(layout, own)]
+        return [*direct, *(self._pivoted(layout, direction) for direction in self.directions if self.pivot)]
 
     def translations(self, layout: Layout) -> list[Path]:
-        return [*(path for own in self.directions for path in self._direct(layout, own)), *self.optional_files(layout)]
+        direct = (path for own in self.directions for path in self._direct(layout, own))
+        return list(dict.fromkeys([*direct, *self.optional_files(layout)]))
 
     def inputs(self, layout: Layout) -> list[Path]:
         return [*super().inputs(layout), *self.translations(layout)]
@@ -56,17 +59,23 @@ class ScoreBleu(DatasetScoreStep):
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.bleu.measure import BleuScoring, Translation
 
-        score = BleuScoring(self.subject(layout, job), self.dataset, self.languages, self.example_line)
-        supervised = set(self.supervised(layout))
-        pivots = Pivots(supervised, self.pivot)
+        score = BleuScoring(subject := self.subject(layout, job), self.dataset, self.languages, self.example_line)
+        able = {own for own in self.directions if not self.reference or subject.translates(*own.languages)}
+        if not able:
+            raise UserError(f"{self.variant} translates none of {', '.join(self.directions)}")
+        supervised, pivots = self.is_supervised(layout, able), Pivots(self.supervised(layout), self.pivot)
         via = {own: lang for own in self.directions if self.pivot and (lang := pivots.of(own))}
 
         def translation(own: Direction) -> Translation:
             text, tokens = self._direct(layout, own)
-            return Translation(text, tokens, own not in supervised, self._pivoted(layout, own) if own in via else None)
+            return Translation(
+                text, tokens, not supervised.get(own, True), self._pivoted(layout, own) if own in via else None
+            )
 
         scores = [Scores([], {"pivots": via})]
-        for part, directions in self.parts.items():
+        for part, tested in self.parts.items():
+            if not (directions := [own for own in tested if own in able]):
+                continue
             texts = read_texts(layout, part, languages_of(directions))
             more = {
                 lang: read_json(layout.more_references(part, lang)) for own, lang in self.more_references if own == part
@@ -92,7 +101,7 @@ class Bleu(Evaluation[BleuSettings]):
 
     def further_steps(self) -> Iterator[Step]:
         yield from self._scoring(VALID)
-        shared: dict[str, Any] = dict(pivot=self._pivot, decoding=self.plan.config.decoding)
+        decoding = self.plan.config.decoding
         for dataset, by_variant in self._choice.parts.items():
             for variant, parts in by_variant.items():
                 by_source: dict[str, dict[Direction, str]] = defaultdict(dict)
@@ -100,10 +109,14 @@ class Bleu(Evaluation[BleuSettings]):
                     by_source[direction.source][direction] = part
                 for model in self._models_of(variant):
                     for lang, own in by_source.items():
-                        yield Translate(**model, **shared, dataset=dataset, lang=lang, parts=own)
+                        yield Translate(**model, decoding=decoding, dataset=dataset, lang=lang, parts=own)
 
     def _models_of(self, variant: str) -> list[dict[str, Any]]:
-        return [model for model in self.models if model["variant"] == variant]
+        """With their pivot. A reference is tested only directly."""
+        return [
+            *(own | {"pivot": self._pivot} for own in self.models if own["variant"] == variant),
+            *(own | {"pivot": None} for own in self.references(lambda _: True) if own["variant"] == variant),
+        ]
 
     def _scoring(self, dataset: str) -> Iterator[ScoreBleu]:
         config, every = self.plan.config, self.plan.parts[dataset]
@@ -112,7 +125,6 @@ class Bleu(Evaluation[BleuSettings]):
             tested={part.name: sorted(set(part.languages) & set(config.languages)) for part in every},
             more_references=[(part.name, lang) for part in every for lang in part.with_more_references],
             example_line=config.example_line,
-            pivot=self._pivot,
             languages=sorted(config.languages),
         )
         for variant, tested in self._choice.parts[dataset].items():
@@ -137,7 +149,7 @@ class Bleu(Evaluation[BleuSettings]):
             used = languages_of(shown["subjects"])
             if len(used) > 2:
                 in_order = [lang for lang in self.plan.config.languages if lang in used]
-                yield shown | dict(name=f"matrix_{test}_{variant}", subjects=in_order)
+                yield shown | dict(name=f"matrix_{test}_{file_name(variant)}", subjects=in_order)
 
     def tables(self) -> Iterator[TableItem]:
         for test in self._directions:
@@ -169,9 +181,12 @@ class Bleu(Evaluation[BleuSettings]):
 
     def measures(self) -> Iterator[Measure]:
         for test in self._directions:
-            yield Measure(label=f"BLEU, {test}", score=f"bleu.{test}", metric="bleu", digits=2)
-            if test == self.plan.tests[0]:
-                yield Measure(label=f"chrF, {test}", score=f"bleu.{test}", metric="chrf", digits=2)
+            yield from headline_measures(test)[: 1 + (test == self.plan.tests[0])]
+
+
+def headline_measures(dataset: str) -> list[Measure]:
+    labels = {"bleu": "BLEU", "chrf": "chrF"}
+    return [Measure(label=f"{labels[own]}, {dataset}", score=f"bleu.{dataset}", metric=own, digits=2) for own in labels]
 
 
 EVALUATION = Bleu

@@ -42,7 +42,11 @@ class Choice:
     @cached_property
     def parts(self) -> dict[str, dict[str, dict[Direction, str]]]:
         """For each dataset and variant, the part on which each direction is tested."""
-        return {name: {own: self._parts(name, own) for own in self.plan.variants} for name in self.plan.datasets}
+        found = {name: {own: self._parts(name, own) for own in self.plan.variants} for name in self.plan.datasets}
+        for by_variant in found.values():
+            every = {direction: part for own in by_variant.values() for direction, part in own.items()}
+            by_variant |= {name: every for name, own in self.plan.references.items() if own.kind != "encoder"}
+        return found
 
     def _parts(self, dataset: str, variant: str) -> dict[Direction, str]:
         possible = self.plan.translated(dataset, variant).items()
@@ -60,6 +64,7 @@ class Choice:
             direction not in self.planned[variant] or frozenset(direction.languages) not in given
             for variant, own in self.parts[dataset].items()
             for direction in own
+            if variant in self.planned
         )
 
     def _problems(self) -> Iterator[str]:

@@ -53,6 +53,9 @@ class Direct(OneDirection):
     def outputs(self, layout: Layout) -> list[Path]:
         return direct_files(layout, self.variant, self.seed, self.dataset, self.direction)
 
+    def optional_files(self, layout: Layout) -> list[Path]:
+        return self.outputs(layout) if self.reference else []
+
 
 class Pivoted(OneDirection):
     pivot: str
@@ -83,19 +86,21 @@ class Translate(ModelStep, Bundle):
         return [*self.subject_files(layout), *texts]
 
     def outputs(self, layout: Layout) -> list[Path]:
-        direct = (direct_files(layout, self.variant, self.seed, self.dataset, own) for own in self.parts)
-        return [*(path for own in direct for path in own), *self.optional_files(layout)]
+        return list(dict.fromkeys([*self._direct(layout), *self.optional_files(layout)]))
+
+    def _direct(self, layout: Layout) -> list[Path]:
+        return [path for own in self.parts for path in direct_files(layout, self.variant, self.seed, self.dataset, own)]
 
     def optional_files(self, layout: Layout) -> list[Path]:
-        """Only the trained model says which directions are zero-shot."""
+        """Only the trained model says which directions are zero-shot, and only a reference which it has."""
+        if self.reference:
+            return self._direct(layout)
         directions = self.parts if self.pivot else {}
         return [layout.pivot_translation(self.variant, self.seed, self.dataset, own) for own in directions]
 
     def pieces(self) -> list[Step]:
         """The direct translations come first, as the first legs are among them."""
-        shared: dict[str, Any] = dict(
-            variant=self.variant, seed=self.seed, dataset=self.dataset, decoding=self.decoding
-        )
+        shared: dict[str, Any] = dict(**self.model, dataset=self.dataset, decoding=self.decoding)
         each: list[dict[str, Any]] = [
             shared | dict(direction=direction, part=part) for direction, part in self.parts.items()
         ]
@@ -129,7 +134,10 @@ class _Worker:
 
     def run(self, piece: Direct | Pivoted) -> None:
         outputs, (source, target) = piece.outputs(self.layout), piece.direction.languages
-        if isinstance(piece, Direct):
+        if piece.reference and not self._subject.translates(source, target):
+            for path in outputs:
+                path.unlink(missing_ok=True)
+        elif isinstance(piece, Direct):
             log.info("%s", piece.direction)
             for path, lines in zip(outputs, self._translate(self._text(piece.part), source, target), strict=True):
                 write_lines(path, lines)

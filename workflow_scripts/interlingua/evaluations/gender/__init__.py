@@ -44,11 +44,13 @@ class Gender(Evaluation[GenderSettings]):
 
     def declare_steps(self) -> Iterator[Step]:
         if english := self.plan.english:
-            yield from (ScoreGender(**model, english=english, settings=self.settings) for model in self.models)
+            yield from (
+                ScoreGender(**model, english=english, settings=self.settings) for model in self.encoders([english])
+            )
 
     @property
     def _shared(self) -> dict[str, Any]:
-        return dict(section="Gender", variants=self.plan.config.variants, scores=["gender"])
+        return dict(section="Gender", variants=self.having("gender"), scores=["gender"])
 
     def tables(self) -> Iterator[TableItem]:
         yield TableItem(name="table11", make=tables.accuracy, with_published=tables.with_thesis, **self._shared)

@@ -89,4 +89,6 @@ def bars(axes: Axes, results: Results, item: Item) -> None:
         axes.bar_label(drawn, [f"{height:.3f}" for height in heights], label_type="center", color="white")
         floors = [majority.value for majority in majorities if majority]
         axes.hlines(floors, centres - 0.18, centres + 0.18, "black", "dashed", label="majority class" if index else "")
+    if max(map(len, item.variants)) * len(item.variants) > 60:
+        axes.tick_params("x", labelrotation=20, labelsize=8)
     axes.set(xticks=places, xticklabels=item.variants, ylim=(0, 1), ylabel="accuracy")

@@ -91,12 +91,11 @@ class Mining(Evaluation[MiningSettings]):
             own = self.settings.model_copy(update={"pairs": [pair]})
             languages = list(map(self.plan.own, pair.languages))
             yield MiningSets(direction=pair, settings=own, languages=languages, base_model=self.plan.base_model)
-        yield from (ScoreMining(**model, name=self.settings.name, pairs=pairs) for model in self.models if pairs)
+        encoders = self.encoders(lang for pair in pairs for lang in pair.languages)
+        yield from (ScoreMining(**model, name=self.settings.name, pairs=pairs) for model in encoders if pairs)
 
     def tables(self) -> Iterator[TableItem]:
-        shared: dict[str, Any] = dict(
-            section="Parallel sentences", variants=self.plan.config.variants, scores=["mining"]
-        )
+        shared: dict[str, Any] = dict(section="Parallel sentences", variants=self.having("mining"), scores=["mining"])
         yield TableItem(name="mining", make=tables.mining, **shared)
         yield TableItem(name="extraction", make=tables.extraction, with_published=tables.with_slide, **shared)
 

@@ -35,7 +35,7 @@ class ScorePosProbe(VectorScoreStep):
         return joined(
             score_pos_probe(self.dataset, lang, tagged(self.valid_parts[lang], lang), tagged(part, lang))
             for part, languages in self.parts.items()
-            for lang in languages
+            for lang in self.readable(languages)
         )
 
 
@@ -48,7 +48,7 @@ class PosProbe(Evaluation[None]):
         valid = self.plan.first_parts(VALID)
         if tested := {lang: part for lang, part in self.plan.first_parts(test).items() if lang in valid}:
             own: dict[str, Any] = dict(parts=by_part(tested), valid_parts={lang: valid[lang] for lang in tested})
-            yield from (ScorePosProbe(**model, dataset=test, **own) for model in self.models)
+            yield from (ScorePosProbe(**model, dataset=test, **own) for model in self.encoders(tested, 1, words=True))
 
     def tables(self) -> Iterator[TableItem]:
         test = self.plan.tests[0]
@@ -56,7 +56,7 @@ class PosProbe(Evaluation[None]):
             name=f"pos_probe_{test}",
             make=tables.agreement,
             section="Parts of speech",
-            variants=self.plan.config.variants,
+            variants=self.having(f"pos_probe.{test}"),
             scores=[f"pos_probe.{test}"],
             dataset=test,
             subjects=self.plan.sources,

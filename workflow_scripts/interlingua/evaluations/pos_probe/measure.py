@@ -22,12 +22,19 @@ class Tagged(NamedTuple):
     vectors: Mapping[str, np.ndarray]
     tags: np.ndarray
 
+    def fits(self, lang: str) -> bool:
+        return bool(self.vectors[f"{lang}.counts"].sum() == len(self.tags))
 
-def score_pos_probe(dataset: str, lang: str, valid: Tagged, test: Tagged) -> Scores:
+
+def probed(vectors: np.ndarray, labels: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+    """The labels that a linear classifier gives to `unseen`."""
     probe = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=ITERATIONS))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        probe.fit(valid.vectors[f"{lang}.words"].astype(np.float32), valid.tags)
-    right = probe.predict(test.vectors[f"{lang}.words"].astype(np.float32)) == test.tags
+        return probe.fit(vectors.astype(np.float32), labels).predict(unseen.astype(np.float32))
+
+
+def score_pos_probe(dataset: str, lang: str, valid: Tagged, test: Tagged) -> Scores:
+    right = probed(valid.vectors[f"{lang}.words"], valid.tags, test.vectors[f"{lang}.words"]) == test.tags
     lines = usable_lines(test.vectors, dataset, [lang])
     counts, usable = test.vectors[f"{lang}.counts"], lines.for_(lang, [lang])
     by_sentence = np.bincount(np.arange(len(counts)).repeat(counts), right, len(counts))

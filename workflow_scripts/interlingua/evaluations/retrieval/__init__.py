@@ -1,8 +1,9 @@
-"""Cross-language retrieval: is a sentence's nearest neighbour, by cosine, its translation?"""
+"""Cross-language retrieval: is a sentence's nearest neighbour its translation?"""
 
-from collections.abc import Iterator
-from itertools import permutations
+from collections.abc import Iterator, Sequence
+from itertools import chain, permutations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -28,10 +29,22 @@ class ScoreRetrieval(VectorScoreStep):
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.retrieval.measure import score_retrieval
 
+        read = {part: own for part, languages in self.parts.items() if len(own := self.readable(languages)) > 1}
         return joined(
             score_retrieval(self.dataset, np.load(self.vectors(layout, part)), read_texts(layout, part, languages))
-            for part, languages in self.parts.items()
+            for part, languages in read.items()
         )
+
+
+def table_items(dataset: str, variants: list[str], directions: Sequence[str]) -> Iterator[TableItem]:
+    own: dict[str, Any] = dict(section="The shared space", variants=variants, scores=[f"retrieval.{dataset}"])
+    for name, make in (("retrieval", tables.errors), ("xsim", tables.xsim), ("centred", tables.centred)):
+        yield TableItem(name=f"{name}_{dataset}", make=make, dataset=dataset, subjects=list(directions), **own)
+
+
+def headline_measures(dataset: str) -> Iterator[Measure]:
+    for label, metric in (("Retrieval error", "error"), ("xsim", "xsim")):
+        yield Measure(label=f"{label}, {dataset}", score=f"retrieval.{dataset}", metric=metric, higher_is_better=False)
 
 
 class Retrieval(Evaluation[None]):
@@ -46,25 +59,19 @@ class Retrieval(Evaluation[None]):
         return list(filter(self._parts, self.plan.tests))
 
     def declare_steps(self) -> Iterator[Step]:
-        for model in self.models:
-            yield from (ScoreRetrieval(**model, dataset=test, parts=self._parts(test)) for test in self._tests)
+        for test in self._tests:
+            parts = self._parts(test)
+            for model in self.encoders(chain(*parts.values()), 2):
+                yield ScoreRetrieval(**model, dataset=test, parts=parts)
 
     def tables(self) -> Iterator[TableItem]:
         for test in self._tests:
-            yield TableItem(
-                name=f"retrieval_{test}",
-                make=tables.errors,
-                section="The shared space",
-                variants=self.plan.config.variants,
-                scores=[f"retrieval.{test}"],
-                dataset=test,
-                subjects=[Direction.of(*ends) for own in self._parts(test).values() for ends in permutations(own, 2)],
-            )
+            directions = [Direction.of(*ends) for own in self._parts(test).values() for ends in permutations(own, 2)]
+            yield from table_items(test, self.having(f"retrieval.{test}"), directions)
 
     def measures(self) -> Iterator[Measure]:
         if (test := self.plan.tests[0]) in self._tests:
-            label = f"Retrieval error, {test}"
-            yield Measure(label=label, score=f"retrieval.{test}", metric="error", higher_is_better=False)
+            yield from headline_measures(test)
 
 
 EVALUATION = Retrieval

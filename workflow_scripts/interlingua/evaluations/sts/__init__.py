@@ -1,7 +1,6 @@
 """The slides' semantic textual similarity: cosines of sentence vectors against people's scores."""
 
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,15 +11,16 @@ from interlingua.config import (
     Name,
     Section,
 )
-from interlingua.errors import UserError
+from interlingua.config.references import HUB_NAME
 from interlingua.evaluations.base import Evaluation, ScoreStep, UnseenStep
-from interlingua.evaluations.shared_steps import read_texts
+from interlingua.evaluations.shared_steps import FetchEncoder, read_texts
 from interlingua.evaluations.sts import tables
 from interlingua.files import read_json, write_json
 from interlingua.job import Job
 from interlingua.layout import RELATIVE, VALID, Layout
 from interlingua.report.items import FigureItem, TableItem
 from interlingua.scores import Scores, write_scores
+from interlingua.subjects.outside import Outside, check_extra, download_folder
 from interlingua.workflow.step import Step
 
 
@@ -35,7 +35,7 @@ class StsSettings(Section):
     inputs: Annotated[str, StringConstraints(pattern=r"\{track\}")]
     gold: Annotated[str, StringConstraints(pattern=r"\{track\}")]
     tracks: list[Track]
-    encoders: list[Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*(/\w[\w.-]*)?$")]]
+    encoders: list[Annotated[str, StringConstraints(pattern=HUB_NAME)]]
 
     def files(self, track: Track) -> list[Path]:
         return [Path(pattern.replace("{track}", track.name)) for pattern in (self.inputs, self.gold)]
@@ -43,10 +43,6 @@ class StsSettings(Section):
 
 def pairs_file(layout: Layout) -> Path:
     return layout.root / "corpus" / "sts.json"
-
-
-def encoder_folder(name: str) -> Path:
-    return Path("data/encoders", name)
 
 
 def encoder_score(layout: Layout, name: str) -> Path:
@@ -77,12 +73,15 @@ class ScoreSts(ScoreStep):
 
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.sts.measure import score_sts
+        from interlingua.evaluations.sts.pairs import correlations
 
+        if self.reference:
+            return Scores(list(correlations(read_json(pairs_file(layout)), self.subject(layout, job).embed)), {})
         mapped = read_texts(layout, self.part, self.languages)
         return score_sts(self.subject(layout, job), read_json(pairs_file(layout)), mapped)
 
 
-class EncoderStep(Step):
+class ScoreEncoder(Step):
     wildcards = "{label}"
 
     encoder: str
@@ -92,25 +91,10 @@ class EncoderStep(Step):
         return self.encoder.replace("/", "+")
 
     def check(self, job: Job) -> None:
-        if not find_spec("sentence_transformers"):
-            raise UserError("sts.encoders needs an optional package: pip install sentence-transformers")
+        check_extra()
 
-
-class FetchEncoder(EncoderStep):
-    provides = True
-
-    def outputs(self, layout: Layout) -> list[Path]:
-        return [encoder_folder(self.encoder)]
-
-    def run(self, layout: Layout, job: Job) -> None:
-        from interlingua.subjects.huggingface import download_encoder
-
-        download_encoder(self.encoder, encoder_folder(self.encoder))
-
-
-class ScoreEncoder(EncoderStep):
     def inputs(self, layout: Layout) -> list[Path]:
-        return [encoder_folder(self.encoder), pairs_file(layout)]
+        return [download_folder(self.encoder), pairs_file(layout)]
 
     def outputs(self, layout: Layout) -> list[Path]:
         return [encoder_score(layout, self.encoder)]
@@ -119,7 +103,9 @@ class ScoreEncoder(EncoderStep):
         from interlingua.evaluations.sts.pairs import correlations
         from interlingua.subjects.huggingface import HuggingFaceEncoder
 
-        subject = HuggingFaceEncoder(encoder_folder(self.encoder), job.device())
+        subject = HuggingFaceEncoder(
+            Outside(folder=download_folder(self.encoder), kind="encoder", text="reversible"), job.device()
+        )
         rows = correlations(read_json(pairs_file(layout)), subject.embed, self.encoder)
         write_scores(encoder_score(layout, self.encoder), Scores(list(rows), {}))
 
@@ -138,7 +124,10 @@ class Sts(Evaluation[StsSettings]):
                 base_model=self.plan.base_model,
             )
             part, languages = next(iter(self.plan.encoded(VALID).items()))
-            yield from (ScoreSts(**model, part=part, languages=languages) for model in self.models)
+            yield from (
+                ScoreSts(**model, part=part, languages=languages)
+                for model in self.encoders(lang for track in tracks for lang in track.columns)
+            )
             yield from (step(encoder=name) for name in self.settings.encoders for step in (FetchEncoder, ScoreEncoder))
 
     def shared_scores(self) -> list[Path]:
@@ -149,10 +138,8 @@ class Sts(Evaluation[StsSettings]):
         return dict(section="Similarity", variants=variants, scores=["sts"], **encoders)
 
     def tables(self) -> Iterator[TableItem]:
-        variants = self.plan.config.variants
-        yield TableItem(
-            name="sts", make=tables.correlations, with_published=tables.with_slide, **self._shown(variants, True)
-        )
+        variants, every = self.plan.config.variants, self._shown(self.having("sts"), True)
+        yield TableItem(name="sts", make=tables.correlations, with_published=tables.with_slide, **every)
         yield TableItem(name="sts_snapshots", make=tables.through_training, folded=True, **self._shown(variants))
 
     def figures(self) -> Iterator[FigureItem]:

@@ -39,6 +39,7 @@ def correlations(results: Results, item: Item) -> Table:
             rows += [
                 [metric.capitalize(), label.format(v), *across(results, v, "sts", metric, method)]
                 for v in item.variants
+                if not (method and v in item.seeds_of)
             ]
         rows += [[metric.capitalize(), name, *across(results, "", "sts", metric, name)] for name in item.subjects]
     sizes = results.first_detail("sizes")

@@ -19,7 +19,7 @@ from interlingua.evaluations.shared_steps import read_texts
 from interlingua.evaluations.umap.figures import draw_map
 from interlingua.files import write_json
 from interlingua.job import Job
-from interlingua.layout import RELATIVE, Layout
+from interlingua.layout import RELATIVE, Layout, file_name
 from interlingua.report.items import FigureItem, thesis_name
 from interlingua.text import TextPipeline
 from interlingua.workflow.step import Step
@@ -37,7 +37,7 @@ MANY_LANGUAGES = 12
 
 
 def encoder_map(layout: Layout, variant: str) -> Path:
-    return layout.root / "umap" / f"{variant}.json"
+    return layout.root / "umap" / f"{file_name(variant)}.json"
 
 
 def decoder_map(layout: Layout, variant: str, target: str, layer: int) -> Path:
@@ -73,9 +73,8 @@ class Project(ModelStep):
 
         vectors = np.load(layout.vectors(self.variant, self.seed, self.dataset))
         texts = read_texts(layout, self.dataset, self.all_languages)
-        encoders, decoders = project(
-            self.subject(layout, job), vectors, texts, self.languages, self.directions, self.settings
-        )
+        subject = self.subject(layout, job) if self.directions else None
+        encoders, decoders = project(subject, vectors, texts, self.languages, self.directions, self.settings)
         write_json(encoder_map(layout, self.variant), {"content": encoders}, indent=None)
         for key, path in self.decoder_maps(layout).items():
             write_json(path, {"type": "UMAP", "content": decoders[key]}, indent=None)
@@ -114,7 +113,11 @@ class Umap(Evaluation[UmapSettings]):
     @cached_property
     def _maps(self) -> list[Project]:
         first = list(self.plan.encoded(self.plan.tests[0]).items())[:1]
-        return [self._map(variant, part, languages) for part, languages in first for variant in self.plan.variants]
+        maps = [self._map(variant, part, languages) for part, languages in first for variant in self.plan.variants]
+        for like in maps[:1]:
+            outside = (own for own in self.encoders(like.languages, words=True) if "reference" in own)
+            maps += [like.model_copy(update={**own, "directions": [], "decoder_layers": 0}) for own in outside]
+        return maps
 
     def _map(self, variant: str, part: str, languages: list[str]) -> Project:
         plan, settings = self.plan, self.settings
@@ -136,11 +139,10 @@ class Umap(Evaluation[UmapSettings]):
 
     def declare_steps(self) -> Iterator[Step]:
         config = self.plan.config
-        tagged = "pos_probe" in config.evaluations or any(map(self.plan.has_head, config.variants))
         if maps := self._maps:
             yield from maps
             about: dict[str, Any] = dict(experiment=config.experiment, description=config.description)
-            yield Explorer(**about, maps=maps, tagged=tagged, text=self.plan.text)
+            yield Explorer(**about, maps=maps, tagged=self.plan.is_tagged, text=self.plan.text)
 
     def results(self, layout: Layout) -> list[Path]:
         return [path for step in self._maps for path in step.outputs(layout)]
@@ -149,7 +151,7 @@ class Umap(Evaluation[UmapSettings]):
         return {"Explorer": EXPLORER}
 
     def figures(self) -> Iterator[FigureItem]:
-        for variant in self.plan.config.variants:
+        for variant in (own.variant for own in self._maps):
             for kind, numbers, scale in (("words", (7, 9, 11), 3), ("sentences", (8, 10, 12), 1.5)):
                 yield FigureItem(
                     name=thesis_name("figure", numbers, variant, kind),

@@ -18,7 +18,7 @@ Texts = Mapping[str, list[str]]  # language -> lines
 
 
 def project(
-    subject: ShowsDecoderLayers,
+    subject: ShowsDecoderLayers | None,
     vectors: Mapping[str, np.ndarray],
     lines: Texts,
     languages: list[str],
@@ -34,6 +34,7 @@ def project(
             texts[source], source, {own.target: texts[own.target] for own in directions if own.source == source}
         )
         for source in languages
+        if subject
     }
     decoders = {}
     for target in lines:

@@ -42,7 +42,7 @@ class ScoreXnli(ScoreStep):
     def measure(self, layout: Layout, job: Job) -> Scores:
         from interlingua.evaluations.xnli.measure import score_xnli
 
-        return score_xnli(self.subject(layout, job), self.languages, self.settings, self.seed)
+        return score_xnli(self.subject(layout, job), self.readable(self.languages), self.settings, self.seed)
 
 
 class Xnli(Evaluation[XnliSettings]):
@@ -51,13 +51,11 @@ class Xnli(Evaluation[XnliSettings]):
     section = XnliSettings
 
     def declare_steps(self) -> Iterator[Step]:
-        if self.plan.english:
-            yield from (
-                ScoreXnli(**model, languages=self.plan.sources, settings=self.settings) for model in self.models
-            )
+        for model in self.encoders([self.plan.english]) if self.plan.english else ():
+            yield ScoreXnli(**model, languages=self.plan.sources, settings=self.settings)
 
     def tables(self) -> Iterator[TableItem]:
-        for variant in self.plan.config.variants:
+        for variant in self.having("xnli"):
             yield TableItem(
                 name=thesis_name("table", (8, 9, 10), variant, "xnli"),
                 make=tables.accuracy,

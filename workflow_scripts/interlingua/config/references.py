@@ -1,0 +1,30 @@
+"""Outside models, which are measured beside the variants."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, StringConstraints
+
+from interlingua.config.section import Section
+
+HUB_NAME = r"^\w[\w.-]*(/\w[\w.-]*)?$"
+Kind = Literal["encoder", "translator"]
+Precision = Literal["float32", "bfloat16", "float16"]
+
+
+class Reference(Section):
+    model: Annotated[str, StringConstraints(min_length=1)]  # a Hugging Face name, or a folder
+    name: Annotated[str, StringConstraints(pattern=r"^[^\t\r\n\"]+$")] | None = None
+    revision: Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")] | None = None
+    kind: Kind | None = None
+    precision: Precision = "float32"
+
+    @property
+    def title(self) -> str:
+        return self.name or self.model
+
+
+def _from_text(value: Any) -> Any:
+    return {"model": value} if isinstance(value, str) else value
+
+
+ReferenceOrName = Annotated[Reference, BeforeValidator(_from_text)]

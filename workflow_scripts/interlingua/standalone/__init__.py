@@ -1,0 +1,1 @@
+"""Measuring and comparing without a config or Snakemake."""
