@@ -42,15 +42,17 @@ def save_translator(folder, family, lines):
     elif family == "m2m100":
         tokenizer = transformers.M2M100Tokenizer(str(listed), str(spm))
     else:
-        tokenizer = transformers.NllbTokenizer(vocab=vocabulary, merges=[])
+        tokenizer = transformers.NllbTokenizer(
+            vocab=vocabulary, merges=[], extra_special_tokens=["deu_Latn", "eng_Latn"]
+        )
     config = (transformers.MarianConfig if family == "marian" else transformers.M2M100Config)(
-        vocab_size=len(vocabulary) + 220, d_model=16, encoder_layers=1, decoder_layers=1, encoder_attention_heads=2,
+        vocab_size=len(vocabulary) + 220 * (family != "marian"), d_model=16, encoder_layers=1, decoder_layers=1, encoder_attention_heads=2,
         decoder_attention_heads=2, encoder_ffn_dim=16, decoder_ffn_dim=16, pad_token_id=1, eos_token_id=2,
         decoder_start_token_id=2, forced_eos_token_id=2, init_std=1.0,
     )  # fmt: skip
     torch.manual_seed(0)
     model = transformers.AutoModelForSeq2SeqLM.from_config(config).eval()
-    model.generation_config.suppress_tokens = list(range(len(vocabulary), config.vocab_size)) * (family == "marian")
+    model.get_output_embeddings().weight.detach()[len(vocabulary) :] /= 4  # or it would write only language symbols
     for part in (tokenizer, model):
         part.save_pretrained(folder)
     return tokenizer, model

@@ -38,7 +38,7 @@ def test_xsim_is_its_definition():
     best = [
         max(np.argsort(row)[-4:], key=lambda j: row[j] / (usual[0][i] + usual[1][j])) for i, row in enumerate(cosines)
     ]
-    found = misses({"xx": x, "yy": y}, dict.fromkeys(("xx", "yy"), list(map(str, range(300)))))["xx-yy"]
+    found = misses({"xx": x, "yy": y}, dict.fromkeys(("xx", "yy"), tuple(map(str, range(300)))))["xx-yy"]
     assert found["xsim"].tolist() == [own != row for row, own in enumerate(best)] != found["error"].tolist()
 
 

@@ -37,7 +37,7 @@ def test_the_manuals_evaluation_runs_and_runs_again_after_an_edit(pair):
     assert "score_own" in rules_of(project.run())
     assert values(project.metrics(), task="closeness") == {"de": 20}
     row = table(project.layout.table("comparison", "csv"))["lines, closeness, t", "aligned"]
-    assert not row["Test items"] + row["Significant"]
+    assert row["Test items"] == row["Significant"] == "–"
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_compare_pairs_only_scores_of_the_same_test_data(pair):
     assert rows["chrF, t", "tiny/aligned"] == alone["chrF, t", "aligned"] | {"Variant": "tiny/aligned"}
     first, again, other = (rows["chrF, t", f"{own}/baseline"] for own in ("tiny", "again", "other"))
     assert float(again["Difference"]) == pytest.approx(float(again["Value"]) - float(first["Value"]), abs=0.011)
-    assert (bool(other["Value"]), other["Difference"], other["Significant"]) == (True, "", "")
+    assert (bool(other["Value"]), other["Difference"], other["Significant"]) == (True, "–", "–")
     with (pair.folder / "both/metrics.tsv").open() as file:
         found = values(csv.DictReader(file, delimiter="\t"), variant="again/baseline", seed="2", metric="chrf")
     assert np.mean(list(found.values())) == pytest.approx(float(again["Value"]), abs=0.006)

@@ -85,9 +85,10 @@ def curve(folder, tag):
 def test_curves_survive_a_resume_that_lost_updates(project):
     project.but(stopping={"max_updates": 4}).train()
     (state,) = project.layout.states.rglob("state.safetensors")
-    saved = state.read_bytes()
+    saved = {path: path.read_bytes() for path in (state, *state.parent.glob("checkpoints/*"))}
     project.but(stopping={"max_updates": 8}).train()
-    state.write_bytes(saved)  # as if the job had been killed before it saved update 8
+    for path, content in saved.items():  # as if the job had been killed before it saved update 8
+        path.write_bytes(content)
     history = load(project.train()).folder.training["history"]
     expected = [(own["update"], pytest.approx(own["directions"]["de-fr"]["translation"])) for own in history]
     assert curve(state.parent / "tensorboard", "valid_translation/de-fr") == expected

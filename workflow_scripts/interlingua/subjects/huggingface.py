@@ -67,7 +67,7 @@ class HuggingFaceEncoder(HuggingFaceModel):
     def _model(self) -> Any:
         from sentence_transformers import SentenceTransformer
 
-        model = SentenceTransformer(str(self.path), device=str(self._device), **SAFELY)
+        model: Any = SentenceTransformer(str(self.path), device=str(self._device), **SAFELY)
         if not hasattr(model[0], "auto_model"):
             raise UserError(f"{self.path} has no Transformer; only such encoders can be measured")
         model[0].auto_model.config.output_hidden_states = True
@@ -85,7 +85,7 @@ class HuggingFaceEncoder(HuggingFaceModel):
     @torch.no_grad()
     def _encode(self, texts: list[str], words: dict[str, list[str]] | None, layers: bool) -> Encoding:
         model, collector = self._model, Collector([text.strip() and text for text in texts], words is not None, layers)
-        distinct, hidden = collector.distinct, list[torch.Tensor]()
+        distinct = collector.distinct
         read = model.tokenizer(
             [text.strip() for text in distinct] or [""],
             truncation=True,
@@ -94,16 +94,13 @@ class HuggingFaceEncoder(HuggingFaceModel):
         )
         offsets, lengths = read.pop("offset_mapping"), np.array(list(map(len, read["input_ids"])))
         order = np.array([index for index in np.argsort(lengths, kind="stable") if distinct and distinct[index]], int)
-        with model[0].auto_model.register_forward_hook(lambda _, __, output: hidden.extend(output.hidden_states)):
-            for start, end in pairwise(batch_bounds(lengths[order], BATCH_TOKENS[self._device.type])):
-                batch = order[start:end]
-                own = {key: [column[index] for index in batch] for key, column in read.items()}
-                features = dict(model.tokenizer.pad(own, return_tensors="pt").to(self._device))
-                real = features["attention_mask"].bool()
-                hidden.clear()
-                sentences = model(features)["sentence_embedding"]
-                firsts = [_first_subwords(distinct[n].strip(), words[distinct[n]], offsets[n]) for n in batch if words]
-                collector.add(batch, lengths[batch], [own[real] for own in hidden[-1 + layers :]], firsts, sentences)
+        for start, end in pairwise(batch_bounds(lengths[order], BATCH_TOKENS[self._device.type])):
+            batch = order[start:end]
+            own = {key: [column[index] for index in batch] for key, column in read.items()}
+            found = model(dict(model.tokenizer.pad(own, return_tensors="pt").to(self._device)))
+            states = [own[found["attention_mask"].bool()] for own in found["all_layer_embeddings"][-1 + layers :]]
+            firsts = [_first_subwords(distinct[n].strip(), words[distinct[n]], offsets[n]) for n in batch if words]
+            collector.add(batch, lengths[batch], states, firsts, found["sentence_embedding"])
         config = model[0].auto_model.config
         return collector.encoding(model.get_embedding_dimension(), config.hidden_size, config.num_hidden_layers)
 

@@ -70,7 +70,7 @@ class HuggingFaceTranslator(HuggingFaceModel):
         if not (reading and writing):
             raise UserError(f"{self.path} does not translate from '{source}' into '{target}'")
         tokenizer, texts, prefix, found = self._tokenizer, list(lines), "", dict[str, str]()
-        options = {"num_beams": decoding.get("beam", 5), "do_sample": False, "max_length": None}
+        options: dict[str, Any] = {"num_beams": decoding.get("beam", 5), "do_sample": False, "max_length": None}
         options |= {"length_penalty": decoding.get("length_penalty", 1.0)} if options["num_beams"] > 1 else {}
         if not self._is_marian:
             tokenizer.src_lang = reading

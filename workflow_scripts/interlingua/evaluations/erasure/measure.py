@@ -23,12 +23,12 @@ def erasers(sentences: Mapping[str, np.ndarray], words: Examples) -> Iterator[tu
     width, random = next(iter(sentences.values())).shape[1], np.random.default_rng(0)
     yield "nothing", dict.fromkeys(sentences, Eraser(np.eye(width), np.zeros(width), 0))
     languages = {lang: (own, np.full(len(own), number)) for number, (lang, own) in enumerate(sentences.items())}
-    concepts = {"language": [languages]}
+    concepts: dict[str, list[Examples]] = {"language": [languages]}
     if words:
         concepts |= {"pos": [words], "pos_by_language": [{lang: own} for lang, own in words.items()]}
     for concept, groups in concepts.items():
         for name, deal in ((concept, np.asarray), (f"{concept}_control", random.permutation)):
-            found = {}
+            found: dict[str, Eraser] = {}
             for group in groups:
                 rows, labels = map(np.concatenate, zip(*group.values(), strict=True))
                 found |= dict.fromkeys(group, fit_eraser(rows, deal(labels)))

@@ -28,10 +28,10 @@ def score_layers(dataset: str, vectors: Mapping[str, np.ndarray], texts: Mapping
             alike = {"anc": average_neuron_correlation(*both), "cka": linear_cka(*both)}
             for direction in (Direction.of(a, b), Direction.of(b, a)):
                 values[direction] |= alike
-        found = {**values, "all": {"language_probe": language_probe(sentences)} if usable.sum() > 1 else {}}
+        probe = {"language_probe": language_probe(sentences)} if usable.sum() > 1 else {}
         rows += [
             Score("layers", dataset, subject, metric, value, f"encoder{layer}")
-            for subject, own in found.items()
+            for subject, own in (*values.items(), ("all", probe))
             for metric, value in own.items()
         ]
     notes = [f"Layers are measured on the first {kept:,} lines."] * (kept < len(next(iter(texts.values()))))

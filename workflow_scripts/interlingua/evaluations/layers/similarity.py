@@ -7,7 +7,7 @@ def average_neuron_correlation(first: np.ndarray, second: np.ndarray) -> float:
     """ANC (Del and Fishel, 2022): the mean over neurons of the absolute Pearson correlation. A constant one has 0."""
     x, y = _centred(first), _centred(second)
     spreads = np.linalg.norm(x, axis=0) * np.linalg.norm(y, axis=0)
-    return float(np.mean(np.abs(np.vecdot(x, y, axis=0)) / np.where(spreads > 0, spreads, np.inf)))
+    return float(np.mean(np.abs((x * y).sum(0)) / np.where(spreads > 0, spreads, np.inf)))
 
 
 def linear_cka(first: np.ndarray, second: np.ndarray) -> float:

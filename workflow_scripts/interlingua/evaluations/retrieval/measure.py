@@ -38,7 +38,7 @@ def misses(sentences: Mapping[str, np.ndarray], texts: Mapping[str, Sequence[str
     `error` takes the nearest line by cosine. `xsim` takes, of the four nearest, the one with the best ratio margin.
     """
     found = dict(each for ends in combinations(sentences, 2) for each in _found(sentences, *ends))
-    numbers = {lang: np.unique(np.array(own, dtype=object), return_inverse=True)[1] for lang, own in texts.items()}
+    numbers = {lang: np.unique(np.fromiter(own, object), return_inverse=True)[1] for lang, own in texts.items()}
     return {
         own: {metric: numbers[own.target][rows] != numbers[own.target] for metric, rows in found[own].items()}
         for own in (Direction.of(*ends) for ends in permutations(sentences, 2))
