@@ -192,6 +192,7 @@ mining:
   prefix: data/bucc/{pair}.training # of .de, .en and .gold; null builds a set from the `reserve` rows, with
   gold: 150 # so many pairs
   sentences: 5000 # among so many sentences a side
+  closed: null # a second set without unlisted translations: {name, pairs, first, second}, from three "file.{lang}"
 
 online:
   languages: [de, en]
@@ -223,6 +224,15 @@ downloads:
   - url: http://data.statmt.org/wmt19/translation-task/dev.tgz
     sha256: 7a7deccf82ebb05ba508dba5eb21356492224e8f630ec4f992132b029b4b25e7
     files:
+      data/newstest/newstest2009.de: dev/newstest2009.de
+      data/newstest/newstest2009.en: dev/newstest2009.en
+      data/newstest/newstest2009.fr: dev/newstest2009.fr
+      data/newstest/newstest2010.de: dev/newstest2010.de
+      data/newstest/newstest2010.en: dev/newstest2010.en
+      data/newstest/newstest2010.fr: dev/newstest2010.fr
+      data/newstest/newstest2011.de: dev/newstest2011.de
+      data/newstest/newstest2011.en: dev/newstest2011.en
+      data/newstest/newstest2011.fr: dev/newstest2011.fr
       data/newstest/newstest2012.de: dev/newstest2012.de
       data/newstest/newstest2012.en: dev/newstest2012.en
       data/newstest/newstest2012.es: dev/newstest2012.es

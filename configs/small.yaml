@@ -48,7 +48,14 @@ xnli:
   train: [data/multinli/multinli_sample.jsonl, data/multinli/multinli_1.0_train.jsonl]
   train_pairs: 28309
 umap: {sentences: 300}
-mining: {name: tatoeba, prefix: null}
+mining:
+  name: tatoeba
+  prefix: null
+  closed:
+    name: news
+    pairs: data/newstest/newstest2009.{lang}
+    first: data/newstest/newstest2010.{lang}
+    second: data/newstest/newstest2011.{lang}
 online: # these sittings have no public address; see docs/data.md
   documents: data/europarl-days/*.{lang}
   known: data/newstest/newstest2012.{lang}

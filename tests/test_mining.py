@@ -12,7 +12,7 @@ from interlingua.corpus.bucc import Collections, read_bucc
 from interlingua.errors import UserError
 from interlingua.evaluations.mining import MiningSettings
 from interlingua.evaluations.mining.extraction import balanced, best_threshold, classify
-from interlingua.evaluations.mining.sets import _hide_pairs, _split
+from interlingua.evaluations.mining.sets import _closed, _hide_pairs, _split
 from interlingua.files import read_lines, write_lines
 
 
@@ -105,3 +105,21 @@ def test_spelling_helps_classifiers_where_vectors_say_nothing():
     assert dev.labels.mean() == 0.5
     accuracy = {method: (verdicts == test.labels).mean() for method, verdicts in classify(dev, test.features, 1)}
     assert accuracy["ensemble"] < 0.7 < 0.95 < accuracy["ensemble+features"]
+
+
+def test_the_closed_set_holds_no_translation_but_its_pairs(tmp_path):
+    def row(name):
+        return f"Das ist der lange Satz mit dem Namen {name}.", f"This is the long sentence with the name {name}."
+
+    texts = {name: [row(f"{name}{n}") for n in range(30)] for name in "abc"}
+    texts["b"] += [row("c3"), row("a5"), ("Danke.", "Thank you.")]  # c3's German, beside its English on the other side
+    texts["c"] += [("Vielen Dank.", "Thanks.")]
+    for name, rows in texts.items():
+        for lang, lines in zip(("de", "en"), zip(*rows, strict=True), strict=True):
+            write_lines(tmp_path / f"{name}.{lang}", lines)
+    files = [tmp_path / f"{name}.{lang}" for name in "abc" for lang in ("de", "en")]
+    settings = MiningSettings(name="n", pairs=[], prefix=None, gold=9, sentences=300)
+    first, second, gold = _closed(files, ["de", "en"], settings)
+    translations = {(a, b) for a in first for b in second if first[a].split()[-1] == second[b].split()[-1]}
+    assert translations == set(gold)
+    assert (len(gold), len(first), len(second)) == (12, 12 + 30, 12 + 29)

@@ -21,6 +21,7 @@ from interlingua.workflow.ledger import Ledger, Reason
 LATER_KEYS: dict[str, object] = {
     "remove_from_training": True, "check_alignment": True, "mtdata": None, "pairs": [], "unseen_rows": None,
     "drop_copies": True, "drop_repeats": False, "max_dropped": 0.5, "min_derived": 0.1, "name": None, "one_way": False,
+    "closed": None,
 }  # fmt: skip
 
 

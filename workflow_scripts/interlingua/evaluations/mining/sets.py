@@ -2,21 +2,25 @@
 
 import logging
 import random
+from collections import Counter
 from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
 from interlingua.config import Direction
 from interlingua.corpus.bucc import Collections, read_bucc
-from interlingua.corpus.seen import Seen
+from interlingua.corpus.seen import Seen, overlap_key
 from interlingua.corpus.sets import Translations, read_reserve
 from interlingua.errors import UserError
-from interlingua.evaluations.mining import PARTS, MiningSettings
+from interlingua.evaluations.mining import CLOSED_PARTS, PARTS, MiningSettings
+from interlingua.files import read_lines, squeeze
 from interlingua.layout import Layout
 
 log = logging.getLogger(__name__)
 
 DEV_EVERY, FEWEST_PAIRS = 4, 2
+FEWEST_BYTES = 30  # a shorter sentence, such as "Thank you.", may stand in any document
 
 
 def mining_sets(
@@ -29,11 +33,38 @@ def mining_sets(
         rows = read_reserve(layout)
         learnt = np.any([seen.trained_on((row.get(lang, "") for row in rows), lang) for lang in languages], axis=0)
         parts = _hide_pairs(list(compress(rows, ~learnt)), languages, settings)
-    for part, collections in zip(PARTS, parts, strict=True):
+    if settings.closed:
+        parts += _split(_unseen(seen, languages, _closed(settings.closed.files(pair), languages, settings)))
+    for part, collections in zip(PARTS + CLOSED_PARTS, parts, strict=False):
         log.info("%s %s: %s and %s sentences, %s pairs", pair, part, *map(len, collections))
         if len(collections.gold) < FEWEST_PAIRS:
             raise UserError(f"mining: only {len(collections.gold)} unseen {pair} pairs are left for the {part} set")
     return parts
+
+
+def _closed(files: list[Path], languages: list[str], settings: MiningSettings) -> Collections:
+    """The pairs come from one text, and each side's other sentences from a text of its own.
+
+    A row is left out if either of its sentences occurs twice in them, so a side never holds another's translation.
+    """
+    texts = []
+    for both in zip(files[::2], files[1::2], strict=True):
+        first, second = (list(map(squeeze, read_lines(file))) for file in both)
+        if len(first) != len(second):
+            raise UserError(f"mining.closed: {both[0]} has {len(first):,} lines, and {both[1]} has {len(second):,}")
+        texts.append(list(zip(first, second, strict=True)))
+    counts = Counter(key for rows in texts for row in rows for key in set(map(overlap_key, row)))
+    paired, *others = (
+        [row for row in rows if all(counts[overlap_key(own)] == 1 and len(own.encode()) >= FEWEST_BYTES for own in row)]
+        for rows in texts
+    )
+    gold, size = (count * DEV_EVERY // (DEV_EVERY - 1) for count in (settings.gold, settings.sentences))
+    paired = random.Random(0).sample(paired, min(gold, len(paired)))
+    sides = [
+        {f"{lang}-{number}": row[side] for number, row in enumerate([*paired, *others[side]][:size])}
+        for side, lang in enumerate(languages)
+    ]
+    return Collections(*sides, [(f"{languages[0]}-{n}", f"{languages[1]}-{n}") for n in range(len(paired))])
 
 
 def _unseen(training: Seen, languages: list[str], given: Collections) -> Collections:

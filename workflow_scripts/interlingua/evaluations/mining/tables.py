@@ -23,8 +23,14 @@ PUBLISHED = {
 }
 
 
-def mining(results: Results, item: Item) -> Table:
-    dataset = results.distinct("mining", "dataset")[0]
+def closed(results: Results, item: Item) -> Table:
+    table = mining(results, item, "closed_sets")
+    table.notes.append("The other sentences of the two sides come from different documents, so none is a translation.")
+    return table
+
+
+def mining(results: Results, item: Item, sets: str = "sets") -> Table:
+    dataset = item.dataset
     rows: list[list[Cell]] = [
         [
             pair,
@@ -37,7 +43,7 @@ def mining(results: Results, item: Item) -> Table:
     notes = ["The threshold is tuned on a development set; the default is that of `interlingua mine`."]
     notes += [
         f"{pair}: {gold:,} pairs among {a:,} and {b:,} sentences."
-        for pair, (a, b, gold) in results.first_detail("sets").items()
+        for pair, (a, b, gold) in results.first_detail(sets).items()
     ]
     header = ["Pair", "Variant", "Precision", "Recall", "F1", "Threshold", "F1, default"]
     return Table(f"Mining {dataset} by ratio margin", header, rows, notes)
