@@ -46,7 +46,8 @@ def save_translator(folder, family, lines):
             vocab=vocabulary, merges=[], extra_special_tokens=["deu_Latn", "eng_Latn"]
         )
     config = (transformers.MarianConfig if family == "marian" else transformers.M2M100Config)(
-        vocab_size=len(vocabulary) + 220 * (family != "marian"), d_model=16, encoder_layers=1, decoder_layers=1, encoder_attention_heads=2,
+        vocab_size=len(vocabulary) + 220 * (family != "marian"), d_model=16, encoder_layers=1,
+        decoder_layers=1, encoder_attention_heads=2,
         decoder_attention_heads=2, encoder_ffn_dim=16, decoder_ffn_dim=16, pad_token_id=1, eos_token_id=2,
         decoder_start_token_id=2, forced_eos_token_id=2, init_std=1.0,
     )  # fmt: skip
