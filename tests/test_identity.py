@@ -167,7 +167,7 @@ def affected(tmp_path, monkeypatch):
     [
         ("model/sharing.py", "return JOINT", "return lang", {"train", "translate", "encode"}, {"clean"}),
         ("model/system.py", "width**0.5", "width**0.4", {"train", "encode", "train_online"}, {"binarize", "table"}),
-        ("model/transformer.py", ".relu_()", ".tanh()", {"train", "score_xnli"}, {"tag"}),
+        ("model/kernels.py", "x, weight.T)", "-x, weight.T)", {"train", "score_xnli"}, {"tag"}),
         ("inference/translate.py", '"float32"', '"int8"', {"translate"}, {"train"}),
         ("training/fairseq_bridge.py", '"inverse_sqrt"', '"fixed"', set(), {"train"}),
         ("files.py", 'normalize("NFC"', 'normalize("NFKC"', {"clean", "score_gender"}, set()),

@@ -26,8 +26,8 @@ def test_the_validation_loss_is_true_however_wrong_the_model_is():
     wanted = torch.full_like(odds, 0.1 / 49).scatter_(1, targets[:, None], 0.9)
     true = -(wanted * odds).sum(1)
     assert true.max() > 1000
-    torch.testing.assert_close(translation_loss(states, weight, targets, 20, 0.1)[0], true.float())
-    in_training = translation_loss(states.requires_grad_(), weight, targets, 20, 0.1)[0]
+    torch.testing.assert_close(translation_loss(states, weight, targets, 20, 0.1, 2**22)[0], true.float())
+    in_training = translation_loss(states.requires_grad_(), weight, targets, 20, 0.1, 2**22)[0]
     assert ((in_training > 0) & (in_training <= true + 0.01)).all()
 
 

@@ -87,8 +87,10 @@ def test_a_save_that_does_not_fit_leaves_the_last_one_whole(project, undisturbed
             project.train()
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert updates[:8] == list(range(1, 9))  # and perhaps more, while the save was failing
+    updates.clear()
     project.train()
-    assert updates == [*range(1, 9), *range(5, 13)]
+    assert updates == list(range(5, 13))
     assert same_weights(project.weights(), undisturbed)
 
 
