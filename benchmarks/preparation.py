@@ -68,10 +68,11 @@ def _commands(plan: Plan, folder: Path, threads: int) -> list[str]:
             f"{shlex.quote(str(SACREMOSES))} -q -l {lang} -j {threads}",
             shlex.quote(str(PEER_TOOLS / "subword-nmt")),
         )
+        alone = moses.replace(f"-j {threads}", "-j 1")  # its truecaser is far slower in parallel
         commands += [
             *(f"{moses} normalize tokenize -a -x < {pair}.raw.{lang} > {pair}.tok.{lang}" for pair in own),
-            f"cat *.tok.{lang} | {moses} train-truecase -m truecaser.{lang}",
-            *(f"{moses} truecase -m truecaser.{lang} < {pair}.tok.{lang} > {pair}.true.{lang}" for pair in own),
+            f"cat *.tok.{lang} | {alone} train-truecase -m truecaser.{lang}",
+            *(f"{alone} truecase -m truecaser.{lang} < {pair}.tok.{lang} > {pair}.true.{lang}" for pair in own),
             f"cat *.true.{lang} | {bpe} learn-bpe -s {plan.config.vocabulary} > codes.{lang}",
             *(
                 f"{bpe} apply-bpe -c codes.{lang} --num-workers {threads} -i {pair}.true.{lang} -o {pair}.bpe.{lang}"
