@@ -64,7 +64,8 @@ def test_batches_with_mixed_caps_give_the_plain_searchs_translations(shape, beam
     expected = [plain_search(reader, writer, *own, beam, penalty) for own in zip(SENTENCES, caps, strict=True)]
     ids, lengths = np.concatenate(SENTENCES), np.array(list(map(len, SENTENCES)))
     for pace in (CPU_PACE, GPU_PACE):
-        assert TorchTranslator(reader, writer, EOS, pace).search_batch(ids, lengths, caps, beam, penalty) == expected
+        found = TorchTranslator(reader, writer, EOS, pace).search_batch(ids, lengths, caps, beam, penalty)
+        assert [best.ids for (best,) in found] == expected
 
 
 def test_each_sentence_keeps_its_place_and_its_own_cap():
@@ -99,7 +100,7 @@ def test_a_step_mixes_no_devices_and_reads_nothing(shape, dtype):
         beams.advance(3, 1.0)
         beams.keep(source.send(torch.tensor([1, 4])))
         beams.advance(3, 1.0)
-    assert (beams.done.shape, beams.done.device.type, beams.best.shape) == ((2,), "meta", (len(SENTENCES), 6))
+    assert (beams.done.shape, beams.done.device.type, beams._best.shape) == ((2,), "meta", (len(SENTENCES), 1, 6))
     assert TorchTranslator(reader, writer, EOS)._pace == GPU_PACE
 
 
@@ -124,8 +125,8 @@ def test_without_memory_the_batch_is_halved_until_one_sentence_is_too_much(monke
 
     def short_of_memory(self, *settings):
         advance(self, *settings)
-        if len(self.best) > room:
-            sizes.append(len(self.best))
+        if len(self._best) > room:
+            sizes.append(len(self._best))
             raise torch.OutOfMemoryError
 
     monkeypatch.setattr(Beams, "advance", short_of_memory)

@@ -36,12 +36,9 @@ def test_scores_are_sacrebleus_on_untouched_references():
 
 def test_retrieval_goes_by_cosine_and_forgives_identical_lines():
     candidates = np.array([[1, 0], [1, 0], [50, 50], [0, 1.0]])
-    assert misses(np.array([[1, 0], [1, 0.1], [0, 1], [0, 1]]), candidates, list("aabc")).tolist() == [
-        False,
-        False,
-        True,
-        False,
-    ]
+    queries = np.array([[1, 0], [1, 0.1], [0, 1], [0, 1]])
+    found = misses({"de": queries, "en": candidates}, dict.fromkeys(("de", "en"), "aabc"))
+    assert found["de-en"]["error"].tolist() == [False, False, True, False]
 
 
 def test_confusion_has_the_tagger_in_rows():

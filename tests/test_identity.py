@@ -117,6 +117,7 @@ def test_each_step_opens_only_the_files_that_it_declares(tmp_path):
     opened, listening = [], []
     sys.addaudithook(lambda event, arguments: listening and event == "open" and opened.append(arguments[0]))
     evaluations = ["bleu", "pos", "pos_probe", "retrieval", "xnli", "gender", "sts", "mining", "online", "expansion"]
+    evaluations += ["layers", "erasure"]
     settings = {"languages": ["en", "de"], "variants": ["pos_shared"], "evaluations": evaluations}
     project = Project.create(tmp_path, decoding={"beam": 1}, online={"recipe": {"epochs": 1}}, **settings)
     project = project.but(stopping={"max_updates": 60}, training={"validate_every": 30, "contrastive_weight": 0.1})

@@ -15,6 +15,7 @@ from test_update import FREE, batches, distance, store, trainer
 from interlingua.config import Direction
 from interlingua.experiment import load_config
 from interlingua.inference.beam import TorchTranslator
+from interlingua.inference.hypotheses import Found
 from interlingua.symbols import EOS
 from interlingua.training.batches import Batch, Bitext, update_batches
 from interlingua.training.denoising import with_noise
@@ -109,7 +110,7 @@ def test_self_training_translates_along_trained_directions_into_untrained_ones()
 def test_a_third_side_trains_as_a_corpus_of_the_models_translations_would_less_its_loops(monkeypatch):
     def search(self, ids, lengths, cap):
         sound = [list(range(4, 4 + length)) for length in lengths[3:]]
-        return [[7, 5, 5, 5], [9, 4, 5, 4, 5], list(range(4, 4 + cap)), *sound]
+        return [[Found(0, ids)] for ids in ([7, 5, 5, 5], [9, 4, 5, 4, 5], list(range(4, 4 + cap)), *sound)]
 
     monkeypatch.setattr(TorchTranslator, "search_batch", search)
     ours, plain = trainer(model={"pos_head": "none"}, directions=CENTRIC), trainer(model={"pos_head": "none"})

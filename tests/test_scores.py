@@ -20,7 +20,7 @@ from interlingua.evaluations.base import ModelStep
 from interlingua.evaluations.expansion import reranker_file
 from interlingua.evaluations.online import online_model
 from interlingua.files import write_json, write_lines
-from interlingua.inference.encode import Encoding
+from interlingua.inference.encoding import Encoding
 from interlingua.model.folder import model_files
 from interlingua.scores import read_scores
 from interlingua.symbols import UPOS
@@ -43,11 +43,11 @@ class Subject:
     def embed(self, lines, lang):
         return np.array([self.sentence(line) for line in lines], np.float32)
 
-    def encode(self, lines, lang):
+    def encode(self, lines, lang, layers=False):
         sentences = [line.split() for line in lines]
         states = np.array([self.word(words, n) for words in sentences for n in range(len(words))])
         tags = self.tag and np.array([self.tag(word) for words in sentences for word in words])
-        return sentences, Encoding(self.embed(lines, lang), states, tags)
+        return sentences, Encoding(vectors := self.embed(lines, lang), states, tags, vectors[None], states[None])
 
     def translate_both(self, lines, source, target, **options):
         tokens = list(map(self.translation, lines))

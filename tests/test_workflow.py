@@ -23,6 +23,7 @@ EVALUATION = DECODING | {
     "encode",
     "score_pos_probe",
     "score_retrieval",
+    "score_layers",
     "score_xnli",
     "score_gender",
     "project",
