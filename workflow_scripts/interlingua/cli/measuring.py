@@ -1,5 +1,6 @@
 """Measuring models and comparing experiments, without a config."""
 
+import logging
 import os
 from pathlib import Path
 from typing import Annotated, Literal
@@ -35,6 +36,7 @@ def evaluate(
     from interlingua.standalone.evaluate import evaluate
 
     log_to_stderr(only="interlingua.standalone")
+    logging.getLogger("interlingua").addHandler(logging.NullHandler())  # the steps' warnings stand under the table
     check_device(device)
     torch.set_num_threads(threads := threads or min(8, os.cpu_count() or 1))
     decoding = validate(Decoding, {"beam": beam, "length_penalty": 1.0})

@@ -13,7 +13,7 @@ from interlingua.scores import WHY, Score, Scores
 
 log = logging.getLogger(__name__)
 
-UNKNOWN = "The model or its base model does not record what it trained on, so it may have seen test sentences."
+UNKNOWN = "A model or its base model does not record what it trained on, so it may have seen test sentences."
 
 
 class UsableLines:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from interlingua.errors import UserError
 from interlingua.files import atomic, write_json
@@ -20,6 +21,7 @@ OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 
 def snapshot(name: str, revision: str | None, cache: Path | None = None) -> Path:
     """A folder in the hub's cache, named after its commit."""
+    disable_progress_bars()
     fetch = partial(snapshot_download, name, cache_dir=cache, ignore_patterns=OTHER_RUNTIMES)
     try:
         folder = Path(fetch(revision=revision, allow_patterns=[*DESCRIPTIONS, "*.safetensors"]))
