@@ -77,8 +77,9 @@ class Site:
     def until_update(self, number):
         wait_for(lambda: len(self.updates()) >= number or self.started[-1].poll() is not None)
 
-    def assert_as_if_undisturbed(self, undisturbed, most_lost=SAVE_INTERVAL):
+    def assert_as_if_undisturbed(self, undisturbed, most_lost=2 * SAVE_INTERVAL):
         assert same_weights(self.project.weights(), undisturbed.weights())
+        # Training goes on while a save is being written, at most until the next one is due.
         assert UPDATES <= len(self.updates()) <= UPDATES + most_lost
 
 
