@@ -1,8 +1,9 @@
 """A test set as a subject encodes it: sentence vectors, word vectors, layers and predicted tags, in one file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -14,23 +15,27 @@ MOST_LINES_BY_LAYER = 30_000
 
 
 def write_vectors(subject: EncodesWords, texts: Mapping[str, Sequence[str]], path: Path) -> None:
-    arrays: dict[str, Any] = {"seen_is_complete": subject.seen.complete}
-    for lang, lines in texts.items():
-        sentences, encoding = subject.encode(lines, lang, layers=True)
-        assert encoding.layers is not None
-        assert encoding.word_layers is not None
-        text = " ".join(word for words in sentences for word in words)
-        arrays[f"{lang}.sentences"] = encoding.sentences
-        arrays[f"{lang}.words"] = encoding.words.astype(np.float16)
-        arrays[f"{lang}.layers"] = encoding.layers[:, :MOST_LINES_BY_LAYER]
-        arrays[f"{lang}.word_layers"] = encoding.word_layers.astype(np.float16)
-        arrays[f"{lang}.counts"] = np.array([len(words) for words in sentences])
-        arrays[f"{lang}.text"] = np.frombuffer(text.encode(), np.uint8)
-        arrays[f"{lang}.seen"] = subject.seen.trained_on(lines, lang)
-        if encoding.tags is not None:
-            arrays[f"{lang}.tags"] = encoding.tags
-    with atomic(path) as partial:
-        np.savez(partial, **arrays)
+    """As numpy's savez would, but with only one language in memory at a time."""
+    arrays = (own for lang, lines in texts.items() for own in _arrays(subject, lines, lang))
+    with atomic(path) as partial, ZipFile(partial, "w") as archive:
+        for name, array in chain([("seen_is_complete", np.array(subject.seen.complete))], arrays):
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, array)
+
+
+def _arrays(subject: EncodesWords, lines: Sequence[str], lang: str) -> Iterator[tuple[str, np.ndarray]]:
+    sentences, encoding = subject.encode(lines, lang, layers=True)
+    assert encoding.layers is not None
+    assert encoding.word_layers is not None
+    yield f"{lang}.sentences", encoding.sentences
+    yield f"{lang}.words", encoding.words.astype(np.float16)
+    yield f"{lang}.layers", encoding.layers[:, :MOST_LINES_BY_LAYER]
+    yield f"{lang}.word_layers", encoding.word_layers.astype(np.float16)
+    yield f"{lang}.counts", np.array([len(words) for words in sentences])
+    yield f"{lang}.text", np.frombuffer(" ".join(chain(*sentences)).encode(), np.uint8)
+    yield f"{lang}.seen", subject.seen.trained_on(lines, lang)
+    if encoding.tags is not None:
+        yield f"{lang}.tags", encoding.tags
 
 
 def usable_lines(vectors: Mapping[str, np.ndarray], dataset: str, languages: Sequence[str]) -> UsableLines:

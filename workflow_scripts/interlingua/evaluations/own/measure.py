@@ -39,6 +39,7 @@ class TestSet:
 class OwnEvaluation:
     def __init__(self, file: Path, task: str) -> None:
         self._file, self._task = file, task
+        self._yielded: set[tuple[str, str]] = set()  # over all parts of a test set
 
     def score(self, subject: KnowsItsData, name: str, dataset: str, texts: Mapping[str, list[str]]) -> Scores:
         lines = UsableLines.of(dataset, texts, subject.seen)
@@ -56,7 +57,9 @@ class OwnEvaluation:
             own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(self._file)]
             kind = "" if isinstance(error, UserError) else f"{type(error).__name__}: "
             raise UserError(f"{self._file}{f', line {own[-1].lineno}' if own else ''}: {kind}{error}") from None
-        if not found or len({own[:2] for own in found}) < len(found):
+        expected = len(self._yielded) + len(found)
+        self._yielded |= {own[:2] for own in found}
+        if not found or len(self._yielded) < expected:
             raise UserError(f"{self._file}: {ENTRY} must yield scores, and each subject's metric only once")
         rows, resamples = [], defaultdict[str, dict[str, list[float]]](dict)
         for about, metric, values in found:
