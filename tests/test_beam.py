@@ -116,7 +116,7 @@ def test_the_host_waits_once_in_several_steps():
     steps = calls.count("log_softmax")
     reads = sum(name in ("cpu", "tolist", "item", "nonzero", "__bool__", "__int__", "__float__") for name in calls)
     assert 20 < steps <= length_cap(max(map(len, SENTENCES))) + 1
-    assert reads == -(-steps // GPU_PACE.steps) + 1
+    assert reads == -(-steps // GPU_PACE.steps) + 2  # and the translations, and their scores
 
 
 def test_without_memory_the_batch_is_halved_until_one_sentence_is_too_much(monkeypatch, caplog):

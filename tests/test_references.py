@@ -103,7 +103,7 @@ def test_a_translator_is_told_both_languages(prepared, tmp_path, family, source,
         subject.translate(lines, "de", "tlh")
 
 
-def test_references_are_columns_wherever_they_can_be(project, model_folder, monkeypatch, tmp_path):
+def test_references_are_columns_wherever_they_can_be(project, model_folder, monkeypatch, tmp_path, open_page):
     texts = texts_of(project)
     save_bert(published := tmp_path / "0123abcd", [line for own in texts.values() for line in own])
     monkeypatch.setattr(
@@ -151,6 +151,9 @@ def test_references_are_columns_wherever_they_can_be(project, model_folder, monk
     difference = compared["Retrieval error, synthetic", "tiny/bert.v2"]["Difference"]
     assert float(difference) == pytest.approx(means[0] - means[1], abs=6e-4)
     assert len(read_json(project.layout.root / "umap/tiny+bert+v2.json")["content"]) == 10
+    page = open_page(project.layout.root / "explorer.html")
+    page.locator("select", has_text="de decoder, layer 1").select_option(label="de decoder, layer 1")
+    assert "tiny/bert.v2" in page.inner_text("body")
     assert "train" not in rules_of(project.but(references=["marian"]).run())
     assert {row["variant"] for row in project.metrics()} == {"baseline", "marian", ""}
 

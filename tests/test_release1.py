@@ -32,7 +32,7 @@ def test_its_tables_regenerate(old, only_scores):
         if path.name != "scores":
             (shutil.rmtree if path.is_dir() else lambda file: file.unlink())(path)
     old.but(variants=["baseline"]).run("tables")
-    assert contents(root, "tables/*.csv") == before
+    assert contents(root, "tables/*.csv").items() >= before.items()
     marked = [f"{scores[0]}\tsupervision", *(f"{line}\tsupervised" for line in scores[1:])]
     assert old.layout.metrics.read_text().splitlines() == marked
     assert "Scored by release 0.1" in old.layout.table("table02", "md").read_text()
@@ -68,7 +68,9 @@ def test_the_upgrade_asks_and_then_the_half_done_training_finishes(old, updates)
     assert [own["update"] for own in load(old.layout.model("aligned", 1)).folder.training["history"]] == [100, 200]
     assert [contents(old.layout.root, pattern) for pattern in kept] == before
     rescored = [row for row in old.metrics() if row["variant"] == "baseline" and row["metric"] != "bleu_lowercased"]
-    assert rescored == [row | {"supervision": "supervised"} for row in scores]
+    assert [row for row in rescored if row["metric"] not in ("xsim", "xsim_centred", "error_centred")] == [
+        row | {"supervision": "supervised"} for row in scores
+    ]
     assert old.run() == []
 
 

@@ -79,8 +79,7 @@ class Model:
         via: str | None = None,
     ) -> list[str]:
         """One line for each line. A blank line stays blank. `via` is a language to translate into first."""
-        found = self.translate_nbest(lines, source, target, 1, beam=beam, length_penalty=length_penalty, via=via)
-        return [own[0].text for own in found]
+        return [own[0].text for own in self._translate(lines, source, target, beam, length_penalty, 1, via)]
 
     def translate_nbest(
         self,
@@ -96,11 +95,7 @@ class Model:
         """Each line's `count` best (text, score), the best first. The beam is at least that wide."""
         if not 1 <= count <= MAX_BEAM:
             raise UserError(f"the number of hypotheses must be between 1 and {MAX_BEAM}, not {count}")
-        if via is not None:
-            pivot = self._trained(self._trained(via, "encoder"), "decoder")
-            if pivot not in (self._trained(source, "encoder"), self._trained(target, "decoder")):
-                lines, source = self.translate(lines, source, pivot, beam=beam, length_penalty=length_penalty), pivot
-        found = self._translate(lines, source, target, beam, length_penalty, count)
+        found = self._translate(lines, source, target, beam, length_penalty, count, via)
         return [[Hypothesis(own.text, own.score) for own in line] for line in found]
 
     def translate_tokenized(
@@ -117,10 +112,21 @@ class Model:
         return [own.text for own in found], [self.pipeline(target).thesis_tokens(own.text, own.tokens) for own in found]
 
     def _translate(
-        self, lines: Iterable[str], source: str, target: str, beam: int, length_penalty: float, count: int
+        self,
+        lines: Iterable[str],
+        source: str,
+        target: str,
+        beam: int,
+        length_penalty: float,
+        count: int,
+        via: str | None = None,
     ) -> list[list[Written]]:
         if not 1 <= beam <= MAX_BEAM:
             raise UserError(f"the beam must be between 1 and {MAX_BEAM}, not {beam}")
+        if via is not None:
+            pivot = self._trained(self._trained(via, "encoder"), "decoder")
+            if pivot not in (self._trained(source, "encoder"), self._trained(target, "decoder")):
+                lines, source = self.translate(lines, source, pivot, beam=beam, length_penalty=length_penalty), pivot
         source, target = self._trained(source, "encoder"), self._trained(target, "decoder")
         best_few = self._translators(source, target).best_few
         search = partial(best_few, beam=max(beam, count), length_penalty=length_penalty, count=count)

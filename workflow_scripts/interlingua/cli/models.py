@@ -34,9 +34,11 @@ def translate(
     loaded = load(model, device=device, threads=threads, precision=precision)
     numbers = count(1)
     for lines in blocks(read_lines, file):
-        found = loaded.translate_nbest(lines, source, target, nbest or 1, beam=beam, via=via)
-        numbered = ((number, own) for best, number in zip(found, numbers, strict=False) for own in best)
-        print_lines(f"{number}\t{own.score:.4f}\t{own.text}" if nbest else own.text for number, own in numbered)
+        if nbest:
+            found = zip(loaded.translate_nbest(lines, source, target, nbest, beam=beam, via=via), numbers, strict=False)
+            print_lines(f"{number}\t{own.score:.4f}\t{own.text}" for best, number in found for own in best)
+        else:
+            print_lines(loaded.translate(lines, source, target, beam=beam, via=via))
 
 
 @app.command()

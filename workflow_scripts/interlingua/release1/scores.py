@@ -98,7 +98,7 @@ def _lineage(step: ScoreStep, experiment: Experiment) -> str:
 
 
 def _own_slice(step: ScoreStep, experiment: Experiment) -> dict[str, Any]:
-    own = step.model_dump(exclude={"seed", "english", "more_references", "part", "valid_parts", "tested"})
+    own = step.model_dump(exclude={"seed", "english", "more_references", "part", "valid_parts", "tested", "reference"})
     if step.rule() == "score_bleu":
         del own["pivot"], own["languages"]
     steps, first_part = experiment.graph.steps, next(iter(own.pop("parts", {}).values()), None)

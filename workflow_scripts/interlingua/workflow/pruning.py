@@ -22,6 +22,7 @@ from interlingua.workflow.protection import stored_for
 # All that a training writes into its folder, model folders aside. `shorter/` holds further such folders.
 STATE_FILES = (
     "state.safetensors", "status.json", "finished-[0-9]*", "checkpoints/[0-9]*.safetensors", "fairseq/[0-9]*.pt",
+    "tensorboard/events.out.tfevents.*.job",
     "**/.partial-*", "settings.json", "lock",
 )  # fmt: skip
 
