@@ -60,11 +60,11 @@ def _closed(files: list[Path], languages: list[str], settings: MiningSettings) -
     )
     gold, size = (count * DEV_EVERY // (DEV_EVERY - 1) for count in (settings.gold, settings.sentences))
     paired = random.Random(0).sample(paired, min(gold, len(paired)))
-    sides = [
+    left, right = [
         {f"{lang}-{number}": row[side] for number, row in enumerate([*paired, *others[side]][:size])}
         for side, lang in enumerate(languages)
     ]
-    return Collections(*sides, [(f"{languages[0]}-{n}", f"{languages[1]}-{n}") for n in range(len(paired))])
+    return Collections(left, right, [(f"{languages[0]}-{n}", f"{languages[1]}-{n}") for n in range(len(paired))])
 
 
 def _unseen(training: Seen, languages: list[str], given: Collections) -> Collections:
