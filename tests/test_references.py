@@ -183,7 +183,7 @@ def test_evaluate_needs_only_models_and_files(prepared, model_folder, tmp_path):
 
     texts = texts_of(prepared)
     for code, lang in (("eng", "en"), ("deu", "de"), ("bak", "de")):
-        write_lines(tmp_path / f"mine.{code}", [*texts[lang], ""])
+        write_lines(tmp_path / f"mine.{code}", ["", *texts[lang], *[" "] * (lang == "de")])
     save_bert(tmp_path / "bert", texts["en"] + texts["de"])
     command = ["evaluate", model_folder, "bert", "--test", "mine.{lang}", "-o", "out", "--threads=1"]
     done = interlingua(*command, cwd=tmp_path)

@@ -84,6 +84,8 @@ def read_test(pattern: str, languages: Sequence[str]) -> dict[str, list[str]]:
     if len(codes) < 2:
         raise UserError(f"{pattern}: two languages are needed, and there is {' '.join(codes) or 'none'}")
     texts = {_spelt(code): list(map(squeeze, read_lines(Path(before + code + after)))) for code in codes}
+    last = max((number for own in texts.values() for number, line in enumerate(own, 1) if line), default=0)
+    texts = {lang: own[:last] for lang, own in texts.items()}  # editors leave blank lines at the end
     if len(sizes := {len(own) for own in texts.values()}) > 1 or sizes == {0}:
         counts = ", ".join(f"{lang} has {len(own):,}" for lang, own in texts.items())
         raise UserError(f"{pattern}: the files must have the same lines, but {counts}")
