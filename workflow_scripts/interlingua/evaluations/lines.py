@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress, permutations
 from typing import Any
 
 import numpy as np
 
+from interlingua.config import Direction
 from interlingua.corpus.seen import Seen
 from interlingua.errors import UserError
 from interlingua.files import fingerprint
@@ -47,6 +49,13 @@ class UsableLines:
         for metric, flags in zip(WHY, (blank, seen & ~blank), strict=True):
             self._counts[metric] |= {subject: int(flags.sum())} if flags.any() else {}
         return usable
+
+    def in_all(
+        self, texts: Mapping[str, Sequence[str]], most: int | None = None
+    ) -> tuple[np.ndarray, dict[str, list[str]]]:
+        """For a search, whose directions all use the same rows: their flags among the first `most`, and their texts."""
+        usable, *_ = (self.for_(Direction.of(*ends), texts)[:most] for ends in permutations(texts, 2))
+        return usable, {lang: list(compress(own, usable)) for lang, own in texts.items()}
 
     def scores(self, task: str, rows: list[Score], notes: Sequence[str] = (), /, **details: Any) -> Scores:
         """With a row and a note for whatever was left out."""

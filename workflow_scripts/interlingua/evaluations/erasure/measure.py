@@ -1,7 +1,6 @@
 """Retrieval and BLEU after a concept is erased from the encoder's states."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import compress, permutations
 
 import numpy as np
 from sacrebleu.metrics import BLEU
@@ -46,9 +45,8 @@ def score_erasure(
 ) -> Scores:
     """An affine map of every state is the same map of their mean, so retrieval encodes nothing again."""
     lines, rows = usable_lines(vectors, dataset, list(texts)), list[Score]()
-    usable, *_ = (lines.for_(Direction.of(*ends), texts) for ends in permutations(texts, 2))
+    usable, answers = lines.in_all(texts)
     sentences = {lang: vectors[f"{lang}.sentences"][usable] for lang in texts}
-    answers = {lang: list(compress(own, usable)) for lang, own in texts.items()}
     for method, own in fitted.items():
         erased = {lang: own[lang](before) for lang, before in sentences.items()}
         values = {

@@ -1,7 +1,7 @@
 """xsim, ANC, CKA and two probes, on the layers that the step `encode` stored."""
 
 from collections.abc import Mapping
-from itertools import combinations, compress, permutations
+from itertools import combinations
 
 import numpy as np
 
@@ -18,8 +18,8 @@ MOST_PROBED_LINES = 2000
 def score_layers(dataset: str, vectors: Mapping[str, np.ndarray], texts: Mapping[str, list[str]]) -> Scores:
     lines, stored = usable_lines(vectors, dataset, list(texts)), {lang: vectors[f"{lang}.layers"] for lang in texts}
     depth, kept, _ = next(iter(stored.values())).shape
-    usable, *_ = (lines.for_(Direction.of(*ends), texts)[:kept] for ends in permutations(texts, 2))
-    answers, rows = {lang: list(compress(own, usable)) for lang, own in texts.items()}, list[Score]()
+    usable, answers = lines.in_all(texts, kept)
+    rows: list[Score] = []
     for layer in range(depth):
         sentences = {lang: own[layer][usable] for lang, own in stored.items()}
         values = {own: {"xsim": float(missed["xsim"].mean())} for own, missed in misses(sentences, answers).items()}

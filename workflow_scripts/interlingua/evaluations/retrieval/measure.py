@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, compress, permutations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -20,9 +20,8 @@ Misses = dict[Direction, dict[str, np.ndarray]]  # by metric, a flag for each li
 def score_retrieval(dataset: str, vectors: Mapping[str, np.ndarray], texts: Mapping[str, list[str]]) -> Scores:
     """Every direction searches the same rows: those that count in all languages."""
     lines = usable_lines(vectors, dataset, list(texts))
-    usable, *_ = (lines.for_(Direction.of(*ends), texts) for ends in permutations(texts, 2))
+    usable, answers = lines.in_all(texts)
     sentences = {lang: vectors[f"{lang}.sentences"][usable] for lang in texts}
-    answers = {lang: list(compress(own, usable)) for lang, own in texts.items()}
     plain, centred = misses(sentences, answers), misses({k: v - v.mean(0) for k, v in sentences.items()}, answers)
     rows, resamples = [], defaultdict[str, dict[str, list[float]]](dict)
     for direction, own in plain.items():
