@@ -8,6 +8,7 @@ from project import interlingua
 
 from interlingua import load
 from interlingua.applications.candidates import Query, candidates
+from interlingua.applications.contexts import context_units
 from interlingua.applications.fitting import _negatives, split_terms
 from interlingua.applications.learners import LEARNERS, fit_learner, score
 from interlingua.applications.solr import or_query, query_terms
@@ -65,9 +66,27 @@ def test_a_term_is_split_into_known_parts():
 
 def test_four_languages_give_the_slides_22_features():
     units = Units(["cat", "chat", "Katze"], 3, np.eye(3, dtype="f"))
-    chosen, features = candidates(Space(dict.fromkeys(("en", "de", "es", "fr"), units)), Query("en", "fr", 0))
+    chosen, features = candidates(Space(dict.fromkeys(("en", "de", "es", "fr"), units)), None, Query("en", "fr", 0))
     assert (chosen[0], features.shape) == (0, (3, 22))
     assert features[0, :15].tolist() == pytest.approx([0, 0, 0, 1, 0, 0, 3, 3, 1, 0, 1, 1, 0, 0, 1])
+
+
+def test_a_context_vector_is_the_centred_mean_of_a_words_sentences(monkeypatch):
+    monkeypatch.setattr("interlingua.applications.contexts.ENOUGH_SENTENCES", 2)
+    vectors = {"A cat": [2, 0, 0], "cat dog": [0, 1, 0], "dog": [0, 0, 1]}
+    sentences = [(text, text) for text in ("A cat", "nothing known", "cat dog", "cat", "dog")]
+    units = Units(["cat", "dog", "bird"], 3, np.eye(3, dtype="f"))
+    found = context_units(units, sentences, lambda texts: np.array([vectors[text] for text in texts], "f"))
+    np.testing.assert_allclose(found.vectors * 6**0.5, [[1, 1, -2], [-2, 1, 1], [0, 0, 0]], atol=1e-5)
+
+
+def test_a_word_that_only_its_contexts_point_to_is_a_candidate():
+    words = [f"{letter}{letter}" for letter in "abcdef"]
+    alone = Space(dict.fromkeys(("en", "de"), Units(words, 6, np.eye(6, dtype="f"))))
+    contexts = Space({"en": alone.units["en"], "de": Units(words, 6, np.eye(6, dtype="f")[::-1].copy())})
+    chosen, features = candidates(alone, contexts, Query("en", "de", 0), count=1)
+    assert chosen.tolist() == [0, 5]
+    assert features[1, -7:].tolist() == pytest.approx([1, 0, 0, 0, np.log(6), np.log(6), 1])
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -6,8 +6,9 @@ from project import interlingua
 
 from interlingua import load
 from interlingua.applications import search
-from interlingua.applications.mining import default_threshold, mine, mutual_best
+from interlingua.applications.mining import Match, default_threshold, mine, mutual_best, rescored
 from interlingua.applications.vectors import unit
+from interlingua.config import Direction
 from interlingua.corpus.bucc import Collections, read_bucc
 from interlingua.errors import UserError
 from interlingua.evaluations.mining import MiningSettings
@@ -46,6 +47,42 @@ def test_the_default_threshold_lets_few_unrelated_rows_through(size):
     matches = mine(first, second)
     threshold = default_threshold(matches, size, size)
     assert sum(match.score >= threshold for match in matches) < 0.1 * size
+
+
+def test_the_decoders_move_a_margin_by_how_much_likelier_its_pair_is_than_most_that_pass(monkeypatch):
+    monkeypatch.setattr("interlingua.applications.mining.FEWEST_RESCORED", 4)
+    monkeypatch.setattr("interlingua.applications.mining.RESCORED_FOR_EACH_PASSING", 1)
+    matches = [Match(score, row, row) for row, score in enumerate([1.4, 1.3, 1.25, 1.1, 1.0])]
+    odds = {"a": -6, "b": -2, "c": -1, "d": -3}
+    found = rescored(matches, 1.2, ["abcde"] * 2, lambda first, _: np.array([odds[text] for text in first]))
+    assert [own.first for own in found] == [2, 1, 0, 3, 4]
+    assert [own.score for own in found] == pytest.approx([1.31, 1.3, 1.16, 1.04, 0.76])
+
+
+def test_a_pairs_log_probability_is_the_mean_of_both_searches_scores(model_folder):
+    model = load(model_folder, threads=1)
+    english = ["The cook calls the nurse.", "The baker brings a book to the school."]
+    found = [own[0] for own in model.translate_nbest(english, "en", "de", 1)]
+    german = [own.text for own in found]
+    both = model.log_probabilities(english, german, ("en", "de"))
+    assert (both > model.log_probabilities(english, german[::-1], ("en", "de")) + 1).all()
+    alone = {}
+    for direction in ("en-de", "de-en", "en-fr"):
+        model.folder.directions = [Direction(direction)]
+        alone[direction] = model.log_probabilities(english, german, ("en", "de"))
+    assert alone["en-de"] == pytest.approx([own.score for own in found], abs=1e-4)
+    assert both == pytest.approx((alone["en-de"] + alone["de-en"]) / 2, abs=1e-6)
+    assert not alone["en-fr"].any()
+
+
+def test_without_rescoring_a_score_is_the_margin(model_folder, prepared):
+    model = load(model_folder, threads=1)
+    texts = [list(dict.fromkeys(read_lines(prepared.layout.references("synthetic", lang)))) for lang in ("de", "en")]
+    margins = mine(model.embed(texts[0], "de"), model.embed(texts[1], "en"))
+    assert model.mine(*texts, ("de", "en"), threshold=0, rescore=False) == margins
+    corrected = model.mine(*texts, ("de", "en"), threshold=0)
+    assert corrected != margins
+    assert {own[1:] for own in corrected} == {own[1:] for own in margins}
 
 
 def test_three_against_two_with_a_duplicate(model_folder):

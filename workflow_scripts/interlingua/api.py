@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import os
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, get_args
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from interlingua.applications.vectors import cosines
-from interlingua.config import Compute, OnlineRecipe, find_language, validate
+from interlingua.config import Compute, OnlineRecipe, validate
 from interlingua.config.experiment import MAX_BEAM
 from interlingua.corpus.bucc import MAX_LINES
-from interlingua.corpus.lexicon import read_lexicon
+from interlingua.corpus.lexicon import Lexicon, read_lexicon
 from interlingua.errors import UserError
 from interlingua.files import chunks, remove
-from interlingua.inference import Precision
 from interlingua.inference.hypotheses import Hypothesis
 from interlingua.inference.lines import Written, translate_lines
+from interlingua.inference.loaded import LoadedModel, each_once, several
 from interlingua.job import Job
 from interlingua.model.folder import ModelFolder
 from interlingua.symbols import UPOS
-from interlingua.text.pipeline import Pipeline, open_pipeline
 from interlingua.text.tokenizers import plain
 
 if TYPE_CHECKING:
@@ -33,41 +31,13 @@ if TYPE_CHECKING:
     from interlingua.applications.mining import Match
     from interlingua.applications.online import OnlineTraining
     from interlingua.applications.words import Space
-    from interlingua.inference.beam import TorchTranslator
-    from interlingua.inference.encode import Encoder
     from interlingua.inference.encoding import Encoding
-    from interlingua.inference.translate import Translator
-    from interlingua.model.system import Language
-
-T = TypeVar("T")
 
 LINES_AT_A_TIME = 10_000
 ONLINE_SAVE_MINUTES = 2
-TRANSLATORS_KEPT = 4  # each holds a copy of its weights, and 50 languages have 2,450 directions
 
 
-class Model:
-    def __init__(
-        self, folder: str | Path, *, device: str = "cpu", threads: int | None = None, precision: Precision = "float32"
-    ) -> None:
-        if precision not in get_args(Precision):
-            raise UserError(f"the precision must be one of {', '.join(get_args(Precision))}, not '{precision}'")
-        if precision == "int8" and device != "cpu":
-            raise UserError(f"int8 runs only on the CPU; on '{device}' use float32, bfloat16 or float16")
-        self.folder = ModelFolder(Path(folder))
-        self.folder.verify()
-        self._device, self._threads, self._precision = device, threads, precision
-        self._pipelines = cache(lambda lang: open_pipeline(self.folder.path, lang))
-        self._encoders = cache(self._load_encoder)
-        self._decoding_languages = cache(self._load_decoding_language)
-        self._translators = lru_cache(TRANSLATORS_KEPT)(self._load_translator)
-        self._expanders = cache(self._load_expander)
-        self._lexicons = cache(read_lexicon)
-
-    @property
-    def languages(self) -> list[str]:
-        return list(self.folder.vocabularies)
-
+class Model(LoadedModel):
     def translate(
         self,
         lines: Iterable[str],
@@ -130,7 +100,7 @@ class Model:
         source, target = self._trained(source, "encoder"), self._trained(target, "decoder")
         best_few = self._translators(source, target).best_few
         search = partial(best_few, beam=max(beam, count), length_penalty=length_penalty, count=count)
-        return translate_lines(list(_lines(lines)), self.pipeline(source), self.pipeline(target), search, count)
+        return translate_lines(list(several(lines)), self.pipeline(source), self.pipeline(target), search, count)
 
     def export(self, source: str, target: str, output: str | Path) -> None:
         """Write one direction as a CTranslate2 model, with its subword files."""
@@ -145,17 +115,17 @@ class Model:
         """Each line's subwords."""
         pipeline = self.pipeline(lang)
         return [
-            pipeline.subwords.pieces(pipeline.subwords.encode(pipeline.tokens(line))[:-1]) for line in _lines(lines)
+            pipeline.subwords.pieces(pipeline.subwords.encode(pipeline.tokens(line))[:-1]) for line in several(lines)
         ]
 
     def detokenize(self, subwords: Iterable[Sequence[str]], lang: str) -> list[str]:
         """The lines again."""
         pipeline = self.pipeline(lang)
-        return [pipeline.text(pipeline.subwords.decode(pipeline.subwords.ids_of([*_lines(own)]))) for own in subwords]
+        return [pipeline.text(pipeline.subwords.decode(pipeline.subwords.ids_of([*several(own)]))) for own in subwords]
 
     def embed(self, lines: Iterable[str], lang: str, *, layer: int | None = None) -> np.ndarray:
         """[lines, width] in float32: each line's mean encoder state, or zeros if blank. Layer 0 is the embeddings."""
-        encoder, blocks = self.encoder(lang), chain([[]], chunks(_lines(lines), LINES_AT_A_TIME))
+        encoder, blocks = self.encoder(lang), chain([[]], chunks(several(lines), LINES_AT_A_TIME))
         return np.concatenate([encoder(self.ids(own, lang), None, layer is not None).of_layer(layer) for own in blocks])
 
     def encode(self, lines: Iterable[str], lang: str, *, layers: bool = False) -> tuple[list[list[str]], Encoding]:
@@ -170,7 +140,7 @@ class Model:
                 tokens if len(tokens.split()) == len(words) else pipeline.tokens(line)
             )
 
-        found = _each_once(read, _lines(lines))
+        found = each_once(read, several(lines))
         ids = [own for _, own in found]
         return [list(words) for words, _ in found], self._encoders(lang)(ids, pipeline.subwords.starts_word, layers)
 
@@ -179,7 +149,7 @@ class Model:
         if self.folder.shape.pos_head == "none":
             raise UserError(f"{self.folder.path} has no POS head; use a pos_individual or pos_shared model")
         tagged = []
-        for chunk in chunks(_lines(lines), LINES_AT_A_TIME):
+        for chunk in chunks(several(lines), LINES_AT_A_TIME):
             sentences, encoding = self.encode(chunk, lang)
             assert encoding.tags is not None
             tags = iter(encoding.tags.tolist())
@@ -209,28 +179,61 @@ class Model:
             raise UserError(f"{len(left)} first sentences for {len(right)} second ones")
         return cosines(left, right)
 
+    def log_probabilities(self, first: Iterable[str], second: Iterable[str], langs: tuple[str, str]) -> np.ndarray:
+        """How likely the decoders find each pair of lines as translations of each other.
+
+        It is the mean for a subword, over those of the two directions that were trained; zero if neither was.
+        """
+        from interlingua.inference.likelihood import mean_log_probabilities
+
+        sides = [(self._known(lang), self.ids(own, lang)) for own, lang in zip((first, second), langs, strict=True)]
+        if len(sides[0][1]) != len(sides[1][1]):
+            raise UserError(f"{len(sides[0][1])} first sentences for {len(sides[1][1])} second ones")
+        found = [
+            mean_log_probabilities(
+                self._encoders(source).language,
+                self._encoders(target).language,
+                self.folder.starts[target],
+                read,
+                written,
+            )
+            for (source, read), (target, written) in (sides, sides[::-1])
+            if source != target and f"{source}-{target}" in self.folder.directions
+        ]
+        return np.mean(found, 0) if found else np.zeros(len(sides[0][1]), np.float32)
+
     def mine(
-        self, first: Iterable[str], second: Iterable[str], langs: tuple[str, str], *, threshold: float | None = None
+        self,
+        first: Iterable[str],
+        second: Iterable[str],
+        langs: tuple[str, str],
+        *,
+        threshold: float | None = None,
+        rescore: bool = True,
     ) -> list[Match]:
         """(score, index in `first`, index in `second`) of likely translations, the likeliest first.
 
-        A repeated sentence counts once, at its first place.
+        A repeated sentence counts once, at its first place. Without `rescore`, the score is the ratio margin alone.
         """
         from interlingua.applications import mining
 
-        places, vectors = [], []
+        places, texts, vectors = [], [], []
         for lines, lang in zip((first, second), langs, strict=True):
             distinct: dict[str, int] = {}
             normalise = self.pipeline(lang).tokenizer.normalise
-            for index, line in enumerate(_lines(lines)):
+            for index, line in enumerate(several(lines)):
                 if index == MAX_LINES:
                     raise UserError(f"over {MAX_LINES:,} '{lang}' lines, which is the limit of mining; split them")
                 if line and (text := normalise(line)):
                     distinct.setdefault(text, index)
             places.append(list(distinct.values()))
+            texts.append(list(distinct))
             vectors.append(self.embed(distinct, lang))
         found = mining.mine(vectors[0], vectors[1], self._device)
-        least = mining.default_threshold(found, *map(len, places)) if threshold is None else threshold
+        least = mining.default_threshold(found, *map(len, places))
+        if rescore:
+            found = mining.rescored(found, least, texts, partial(self.log_probabilities, langs=langs))
+        least = least if threshold is None else threshold
         return [mining.Match(score, places[0][i], places[1][j]) for score, i, j in found if score >= least]
 
     def train_online(
@@ -265,7 +268,7 @@ class Model:
         if first == second:
             raise UserError("on-line training needs two different languages")
         self._set_up_torch()
-        texts = [(list(_lines(left)), list(_lines(right))) for left, right in documents]
+        texts = [(list(several(left)), list(several(right))) for left, right in documents]
         ids = [(self.ids(left, first), self.ids(right, second)) for left, right in texts]
         if not ids:
             raise UserError("on-line training needs at least one pair of documents")
@@ -304,45 +307,13 @@ class Model:
         sources = [lang for lang in self.languages if any(own.source == lang for own in self.folder.directions)]
         return Space({lang: encode_units(self.pipeline(lang), self.encoder(lang)) for lang in sources})
 
-    def ids(self, lines: Iterable[str], lang: str) -> list[list[int]]:
-        """Each line's subword ids."""
-        return _each_once(self.pipeline(lang).ids, _lines(lines))
+    @cached_property
+    def _expanders(self) -> Callable[[str | Path | None], Expander]:
+        return cache(self._load_expander)
 
-    def encoder(self, lang: str) -> Encoder:
-        """A language's frozen encoder, which reads ids."""
-        return self._encoders(self._trained(lang, "encoder"))
-
-    def pipeline(self, lang: str) -> Pipeline:
-        """A language's tokeniser, truecaser and subword model."""
-        return self._pipelines(self._known(lang))
-
-    def _known(self, lang: str) -> str:
-        if not (found := find_language(lang, self.languages)):
-            raise UserError(f"{self.folder.path} has no language '{lang}'; it has {', '.join(self.languages)}")
-        return found
-
-    def _trained(self, lang: str, part: str) -> str:
-        lang = self._known(lang)
-        if all(direction.languages[part == "decoder"] != lang for direction in self.folder.directions):
-            raise UserError(
-                f"{self.folder.path} has no trained '{lang}' {part}: it learnt {', '.join(self.folder.directions)}"
-            )
-        return lang
-
-    def _set_up_torch(self) -> None:
-        import torch
-
-        from interlingua.inference.devices import check_device
-
-        check_device(self._device)
-        if self._threads:
-            torch.set_num_threads(self._threads)
-
-    def _load_encoder(self, lang: str) -> Encoder:
-        from interlingua.inference.encode import Encoder, load_system
-
-        self._set_up_torch()
-        return Encoder(load_system(self.folder, [lang], self._device), lang)
+    @cached_property
+    def _lexicons(self) -> Callable[[Path, str, str], Lexicon]:
+        return cache(read_lexicon)
 
     def _load_expander(self, path: str | Path | None) -> Expander:
         from interlingua.applications.expansion import Expander
@@ -350,43 +321,3 @@ class Model:
 
         reranker = read_reranker(Path(path), self.folder) if path else None
         return Expander(reranker.space if reranker else self.word_space(), reranker)
-
-    def _load_decoding_language(self, lang: str) -> Language:
-        """In 16 bits it is a copy, since the encoders' vectors stay in float32."""
-        if self._precision == "float32":
-            return self._encoders(lang).language
-        import torch
-
-        from interlingua.inference.encode import load_system
-
-        self._set_up_torch()
-        return load_system(self.folder, [lang], self._device, getattr(torch, self._precision)).language(lang)
-
-    def _load_translator(self, source: str, target: str) -> Translator | TorchTranslator:
-        """A GPU gets the search in torch: CTranslate2 needs CUDA 12's cuBLAS, which torch for CUDA 13 lacks."""
-        if self._device == "cpu" and self._precision in ("float32", "int8"):
-            from interlingua.inference.export import InexpressibleError
-            from interlingua.inference.translate import Translator
-
-            threads = self._threads or min(8, os.cpu_count() or 1)
-            try:
-                return Translator(self.folder, source, target, threads, self._precision)
-            except InexpressibleError as error:
-                if self._precision == "int8":
-                    problem = f"int8 needs CTranslate2, which has no place for {error}"
-                    raise UserError(f"{self.folder.path}: {problem}; use float32") from None
-        from interlingua.inference.beam import TorchTranslator
-
-        reader, writer = map(self._decoding_languages, (source, target))
-        return TorchTranslator(reader, writer, self.folder.starts[target])
-
-
-def _each_once(function: Callable[[str], T], lines: Iterable[str]) -> list[T]:
-    """So blank and repeated lines cost next to nothing."""
-    return list(map(cache(function), lines))
-
-
-def _lines(lines: Iterable[str]) -> Iterable[str]:
-    if isinstance(lines, str):
-        raise TypeError("pass a list of lines, not one string")
-    return lines

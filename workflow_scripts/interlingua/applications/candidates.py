@@ -1,4 +1,4 @@
-"""A unit's candidate translations, and the slides' 22 features of each."""
+"""A unit's candidate translations, and the features of each: the slides' 22, and 7 that need the training text."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -33,13 +33,19 @@ def spelt_like(text: str, units: Units, count: int, within: float = 1) -> list[i
     return [index for _, _, index in found]
 
 
-def candidates(space: Space, query: Query, count: int = NEIGHBOURS) -> tuple[np.ndarray, np.ndarray]:
-    """The nearest units by CSLS and by spelling, in CSLS's order; and their features, [candidates, features]."""
+def candidates(
+    space: Space, contexts: Space | None, query: Query, count: int = NEIGHBOURS
+) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest units by CSLS, spelling and context, in CSLS's order; and their features, [candidates, features]."""
     origin, goal = space.units[query.source], space.units[query.target]
     word = origin.lowered[query.unit]
     similarities = space.cosines(query.source, query.unit, query.target)
     scores = space.csls(query.source, query.target, similarities)
     chosen = np.union1d(highest(scores, count), spelt_like(word, goal, count))
+    if contexts:
+        context_cosines = contexts.cosines(query.source, query.unit, query.target)
+        context_scores = contexts.csls(query.source, query.target, context_cosines)
+        chosen = np.union1d(chosen, highest(context_scores, count))
     chosen = chosen[np.argsort(-scores[chosen], kind="stable")]
 
     falling = -np.sort(-scores)
@@ -52,6 +58,14 @@ def candidates(space: Space, query: Query, count: int = NEIGHBOURS) -> tuple[np.
     basic = [*(lang == query.target for lang in space.units), query.is_part, query.is_part & (chosen >= goal.words)]
     lexical = np.transpose([_lexical(word, goal.lowered[number]) for number in chosen])
     columns: list[Any] = [*basic, *lexical, similarities[chosen], np.log1p(ranks), *gaps, before, bigrams]
+    if contexts:
+        own, commonness = context_scores[chosen], (np.log1p(query.unit), np.log1p(chosen))  # units are by frequency
+        columns += [
+            context_cosines[chosen],
+            context_scores.max() - own,
+            np.log1p((context_scores > own[:, None]).sum(1)),
+        ]
+        columns += [*commonness, abs(commonness[0] - commonness[1]), lexical[3] / np.maximum(lexical[0], lexical[1])]
     return chosen, np.stack(np.broadcast_arrays(*columns), axis=1).astype(np.float32)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interlingua.applications.candidates import COGNATE_DISTANCE, NEIGHBOURS, Query, candidates, spelt_like
+from interlingua.applications.candidates import COGNATE_DISTANCE, NEIGHBOURS, Query, spelt_like
 from interlingua.applications.reranker import Reranker
 from interlingua.applications.solr import query_terms, quoted
 from interlingua.applications.vectors import plane
@@ -74,7 +74,7 @@ class Expander:
 
     def best(self, query: Query, top: int) -> list[int]:
         if self.reranker:
-            chosen, features = candidates(self.space, query, max(NEIGHBOURS, top))
+            chosen, features = self.reranker.candidates(query, max(NEIGHBOURS, top))
             return chosen[self.reranker.order(features)[:top]].tolist()
         cosines = self.space.cosines(query.source, query.unit, query.target)
         return highest(self.space.csls(query.source, query.target, cosines), top).tolist()

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import orthogonal_procrustes
 from sklearn.preprocessing import StandardScaler
 
-from interlingua.applications.candidates import Query, candidates
+from interlingua.applications.candidates import Query
 from interlingua.applications.learners import LEARNERS, fit_learner
 from interlingua.applications.reranker import Reranker
 from interlingua.applications.words import Space
@@ -48,14 +48,16 @@ def split_terms(lexicons: Mapping[Direction, Lexicon]) -> dict[str, list[Term]]:
     return folds
 
 
-def fit(unmapped: Space, lexicons: Mapping[Direction, Lexicon], random_negatives: int, seed: int) -> Reranker:
+def fit(
+    unmapped: Space, contexts: Space, lexicons: Mapping[Direction, Lexicon], random_negatives: int, seed: int
+) -> Reranker:
     folds = split_terms(lexicons)
     hub = Counter(lang for direction in lexicons for lang in direction.languages).most_common(1)[0][0]
     maps = {lang: _rotation(unmapped, lang, hub, folds["map"]) for lang in unmapped.units}
-    reranker = Reranker(unmapped, maps, {}, {}, LEARNERS[0])
+    reranker = Reranker(unmapped, contexts, maps, {}, {}, LEARNERS[0])
 
     rng, blocks, labels = random.Random(seed), [], []
-    for features, right in _lists(reranker.space, folds["learn"]):
+    for features, right in _lists(reranker, folds["learn"]):
         positive, wrong = int(right.argmax()), np.flatnonzero(~right).tolist()
         negatives = _negatives(positive, wrong, random_negatives, rng)
         blocks.append(features[[positive, *negatives]])
@@ -69,7 +71,7 @@ def fit(unmapped: Space, lexicons: Mapping[Direction, Lexicon], random_negatives
     reranker.scaler = {"mean": scaler.mean_.astype(np.float32), "scale": scaler.scale_.astype(np.float32)}
     reranker.learners = {name: fit_learner(name, standardised, np.array(labels), seed)[0] for name in LEARNERS}
 
-    held_out = list(_lists(reranker.space, folds["choose"]))
+    held_out = list(_lists(reranker, folds["choose"]))
     hits = {name: sum(right[reranker.order(features, name)[0]] for features, right in held_out) for name in LEARNERS}
     reranker.chosen = max(hits, key=hits.__getitem__)
     results = ", ".join(f"{name} {count}" for name, count in {"csls": sum(r[0] for _, r in held_out), **hits}.items())
@@ -91,18 +93,19 @@ def _rotation(space: Space, lang: str, hub: str, terms: list[Term]) -> np.ndarra
     return np.asarray(orthogonal_procrustes(rows[lang], rows[hub])[0], np.float32)
 
 
-def _lists(space: Space, terms: list[Term]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _lists(reranker: Reranker, terms: list[Term]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Features of each part's candidates, and which are right; where both kinds are there.
 
     A translation counts if it has as many parts as the term. Copies are left out: the fallback makes those.
     """
+    space = reranker.space
     for term in terms:
         parts = space.units[term.source].split(term.text)
         splits = (space.units[term.target].split(word) for word in term.translations if word != term.text)
         aligned = [own for own in splits if len(own) == len(parts)]
         for place, part in enumerate(parts if aligned else []):
             previous = (parts[place - 1], aligned[0][place - 1]) if place else None
-            chosen, features = candidates(space, Query(term.source, term.target, part, len(parts) > 1, previous))
+            chosen, features = reranker.candidates(Query(term.source, term.target, part, len(parts) > 1, previous))
             right = np.isin(chosen, [own[place] for own in aligned])
             if right.any() and not right.all():
                 yield features, right

@@ -1,7 +1,7 @@
 """Finding translations in two collections by the ratio margin (Artetxe and Schwenk, 2019)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,8 @@ FEWEST_TO_CENTRE = 10
 CHANCE_SHARE = 0.2
 # Among a handful of sentences the neighbours' mean cosine is near zero, and a ratio to it would be noise.
 LEAST_USUAL_COSINE = 0.25
+DECODER_WEIGHT = 0.06  # of a subword's log-probability, beside the margin
+RESCORED_FOR_EACH_PASSING, FEWEST_RESCORED = 3, 500
 
 
 class Match(NamedTuple):
@@ -49,6 +51,30 @@ def mine(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> list[Mat
             used_first.add(row)
             used_second.add(column)
     return matches
+
+
+def rescored(
+    matches: Sequence[Match],
+    threshold: float,
+    texts: Sequence[Sequence[str]],
+    log_probabilities: Callable[[list[str], list[str]], np.ndarray],
+) -> list[Match]:
+    """A margin rises if the decoders find its pair likelier than most that pass `threshold`, and falls if less likely.
+
+    So scores keep the margin's scale, however good the model is. Matches far below the threshold are not decoded:
+    they fall as far as the least likely that is.
+    """
+    if not matches:
+        return []
+    margins = np.array([match.score for match in matches])
+    passing = max(1, int((margins >= threshold).sum()))
+    decoded = matches[: max(FEWEST_RESCORED, RESCORED_FOR_EACH_PASSING * passing)]
+    found = log_probabilities([texts[0][own.first] for own in decoded], [texts[1][own.second] for own in decoded])
+    changes = np.pad(found, (0, len(matches) - len(decoded)), "minimum") - np.median(found[:passing])
+    scores = np.maximum(0, margins + DECODER_WEIGHT * changes).tolist()
+    return sorted(
+        (own._replace(score=new) for own, new in zip(matches, scores, strict=True)), key=lambda own: -own.score
+    )
 
 
 def mutual_best(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> set[tuple[int, int]]:

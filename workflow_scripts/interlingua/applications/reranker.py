@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 from pathlib import Path
@@ -12,18 +12,20 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from interlingua.applications import learners
+from interlingua.applications.candidates import NEIGHBOURS, Query, candidates
 from interlingua.applications.learners import Arrays
 from interlingua.applications.words import Space, Units
 from interlingua.errors import UserError
 from interlingua.files import atomic, check_format, fingerprint
 from interlingua.model.folder import ModelFolder
 
-FORMAT = 1
+FORMAT = 2  # 1 has no contexts
 
 
 @dataclass
 class Reranker:
     unmapped: Space
+    contexts: Space | None
     maps: Arrays  # for each language, a rotation
     scaler: Arrays
     learners: dict[str, Arrays]
@@ -33,16 +35,22 @@ class Reranker:
     def space(self) -> Space:
         return self.unmapped.rotated(self.maps)
 
+    def candidates(self, query: Query, count: int = NEIGHBOURS) -> tuple[np.ndarray, np.ndarray]:
+        return candidates(self.space, self.contexts, query, count)
+
     def order(self, features: np.ndarray, learner: str | None = None) -> np.ndarray:
         """The candidates' indices, the best first."""
         name, standardised = learner or self.chosen, (features - self.scaler["mean"]) / self.scaler["scale"]
         return np.argsort(-learners.score(name, self.learners[name], standardised), kind="stable")
 
     def write(self, path: Path, model: ModelFolder) -> None:
-        units = self.unmapped.units
+        assert self.contexts
+        units, pairs = self.unmapped.units, list(permutations(self.unmapped.units, 2))
         groups = {
             "vectors": {lang: own.vectors for lang, own in units.items()},
-            "hubness": {"-".join(pair): self.space.penalties(*pair) for pair in permutations(units, 2)},
+            "hubness": {"-".join(pair): self.space.penalties(*pair) for pair in pairs},
+            "contexts": {lang: own.vectors for lang, own in self.contexts.units.items()},
+            "context_hubness": {"-".join(pair): self.contexts.penalties(*pair) for pair in pairs},
             "maps": self.maps,
             "scaler": self.scaler,
             **self.learners,
@@ -73,6 +81,8 @@ def read_reranker(path: Path, model: ModelFolder) -> Reranker:
         raise UserError(f"{path} was fitted for another model than {model.path}")
     units = {lang: Units(texts, words, groups["vectors"][lang]) for lang, (texts, words) in about["units"].items()}
     fitted: dict[str, Arrays] = {name: groups[name] for name in learners.LEARNERS}
-    reranker = Reranker(Space(units), groups["maps"], groups["scaler"], fitted, about["chosen"])
+    in_context = {lang: replace(units[lang], vectors=own) for lang, own in groups["contexts"].items()}
+    contexts = Space(in_context, groups["context_hubness"]) if in_context else None
+    reranker = Reranker(Space(units), contexts, groups["maps"], groups["scaler"], fitted, about["chosen"])
     reranker.space.hubness.update(groups["hubness"])
     return reranker

@@ -39,7 +39,8 @@ def mine(
     langs: Languages,
     first: Collection,
     second: Collection,
-    threshold: Annotated[float | None, typer.Option(help="The least ratio margin; 0 prints every candidate.")] = None,
+    threshold: Annotated[float | None, typer.Option(help="The least score; 0 prints every candidate.")] = None,
+    rescore: Annotated[bool, typer.Option(help="Let the decoders correct the ratio margin.")] = True,
     bucc: Annotated[bool, typer.Option("--bucc", help="Lines are `id TAB sentence`; print ids for numbers.")] = False,
     threads: Threads = None,
     device: Device = "cpu",
@@ -49,7 +50,9 @@ def mine(
 
     loaded = load(model, device=device, threads=threads)
     left, right = (list(read_collection(file, bucc).items()) for file in (first, second))
-    matches = loaded.mine([text for _, text in left], [text for _, text in right], langs, threshold=threshold)
+    matches = loaded.mine(
+        [text for _, text in left], [text for _, text in right], langs, threshold=threshold, rescore=rescore
+    )
     rows = ((f"{score:.4f}", left[i][0], right[j][0], left[i][1], right[j][1]) for score, i, j in matches)
     print_lines("\t".join(map(squeeze, row)) for row in rows)
 

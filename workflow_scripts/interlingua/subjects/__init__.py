@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,6 +15,12 @@ if TYPE_CHECKING:
 class Embeds(Protocol):
     def embed(self, lines: Iterable[str], lang: str) -> np.ndarray:
         """[lines, width]"""
+
+
+@runtime_checkable
+class ScoresPairs(Protocol):
+    def log_probabilities(self, first: Iterable[str], second: Iterable[str], langs: tuple[str, str]) -> np.ndarray:
+        """[lines]: how likely its decoders find each pair as translations."""
 
 
 class KnowsItsData(Protocol):

@@ -37,19 +37,22 @@ def reranker_file(layout: Layout, variant: str, seed: int) -> Path:
 
 class FitReranker(ModelStep):
     settings: ExpansionSettings
+    languages: list[str]  # that have training text
 
     def inputs(self, layout: Layout) -> list[Path]:
         lexicons = (*self.settings.files("train").values(), *self.settings.files("test").values())
-        return [*self.subject_files(layout), *lexicons]
+        texts = (file(lang) for lang in self.languages for file in (layout.sentences, layout.tokens))
+        return [*self.subject_files(layout), *lexicons, layout.pairs, *texts]
 
     def outputs(self, layout: Layout) -> list[Path]:
         return [reranker_file(layout, self.variant, self.seed)]
 
     def run(self, layout: Layout, job: Job) -> None:
-        from interlingua.evaluations.expansion.measure import fit_reranker
+        from interlingua.evaluations.expansion.measure import context_space, fit_reranker
 
         subject = self.subject(layout, job)
-        fit_reranker(subject.word_space(), self.settings, self.seed).write(self.outputs(layout)[0], subject.folder)
+        contexts = context_space(subject, space := subject.word_space(), layout, self.languages)
+        fit_reranker(space, contexts, self.settings, self.seed).write(self.outputs(layout)[0], subject.folder)
 
 
 class ScoreExpansion(ScoreStep):
@@ -78,7 +81,9 @@ class Expansion(Evaluation[ExpansionSettings]):
     def declare_steps(self) -> Iterator[Step]:
         if directions := [own for own in self.settings.directions if self.plan.encodes(own.languages)]:
             own = self.settings.model_copy(update={"directions": directions})
-            yield from (step(**model, settings=own) for model in self.models for step in (FitReranker, ScoreExpansion))
+            for model in self.models:
+                yield FitReranker(**model, settings=own, languages=self.plan.languages)
+                yield ScoreExpansion(**model, settings=own)
 
     def _shown(self, variants: list[str]) -> dict[str, Any]:
         return dict(section="Query expansion", variants=variants, scores=["expansion"])

@@ -1,19 +1,26 @@
 """Query expansion against a test lexicon: is a right word first, or among the first five?"""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
-from interlingua.applications.candidates import COGNATE_DISTANCE, Query, candidates, spelt_like
+from interlingua.api import Model
+from interlingua.applications.candidates import COGNATE_DISTANCE, Query, spelt_like
+from interlingua.applications.contexts import context_units
 from interlingua.applications.expansion import Expander
 from interlingua.applications.fitting import fit
 from interlingua.applications.learners import LEARNERS
 from interlingua.applications.reranker import Reranker
 from interlingua.applications.words import Space, highest
 from interlingua.config import Direction, find_language
+from interlingua.corpus.bitexts import valid_count
 from interlingua.corpus.lexicon import Lexicon, read_lexicon
 from interlingua.errors import UserError
 from interlingua.evaluations.expansion import ExpansionSettings
+from interlingua.files import read_lines
+from interlingua.layout import Layout
 from interlingua.scores import Score, Scores
 
 TOP = 5
@@ -30,7 +37,24 @@ def _read(files: dict[Direction, Path], space: Space) -> dict[Direction, Lexicon
     }
 
 
-def fit_reranker(space: Space, settings: ExpansionSettings, seed: int) -> Reranker:
+def context_space(model: Model, space: Space, layout: Layout, languages: list[str]) -> Space:
+    """`languages` are those that have training text."""
+
+    def sentences(lang: str) -> Iterable[tuple[str, str]]:
+        if lang not in languages:
+            return ()
+        both = zip(read_lines(layout.sentences(lang)), read_lines(layout.tokens(lang)), strict=True)
+        return islice(both, valid_count(layout, lang), None)
+
+    return Space(
+        {
+            lang: context_units(own, sentences(lang), partial(model.embed, lang=lang))
+            for lang, own in space.units.items()
+        }
+    )
+
+
+def fit_reranker(space: Space, contexts: Space, settings: ExpansionSettings, seed: int) -> Reranker:
     """On the training lexicons, less every entry with a word that a test asks about."""
     tests = _read(settings.files("test"), space)
     asked = {(direction.source, word) for direction, lexicon in tests.items() for word in lexicon}
@@ -42,7 +66,7 @@ def fit_reranker(space: Space, settings: ExpansionSettings, seed: int) -> Rerank
             for word, translations in lexicon.items()
             if (source, word) not in asked
         }
-    return fit(space, lexicons, settings.random_negatives, seed)
+    return fit(space, contexts, lexicons, settings.random_negatives, seed)
 
 
 def score_expansion(reranker: Reranker, settings: ExpansionSettings) -> Scores:
@@ -81,6 +105,6 @@ def _rankings(reranker: Reranker, query: Query) -> Iterator[tuple[str, list[int]
     yield "cosine", highest(reranker.space.cosines(query.source, query.unit, query.target), TOP).tolist()
     yield "csls", Expander(reranker.space, None).best(query, TOP)
     yield "csls_unmapped", Expander(reranker.unmapped, None).best(query, TOP)
-    chosen, features = candidates(reranker.space, query)
+    chosen, features = reranker.candidates(query)
     for learner in LEARNERS:
         yield learner, chosen[reranker.order(features, learner)[:TOP]].tolist()

@@ -2,24 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from interlingua.applications.mining import default_threshold, mine
+from interlingua.applications.mining import Match, default_threshold, mine, rescored
 from interlingua.config import Direction
 from interlingua.corpus.bucc import Collections
 from interlingua.evaluations.mining.extraction import Examples, balanced, best_threshold, classify, precision_recall_f1
 from interlingua.scores import Score, Scores
-from interlingua.subjects import Embeds
+from interlingua.subjects import Embeds, ScoresPairs
 
 JOINED, HEADLINE = "joint", "ensemble+features"
 Encoded = dict[str, dict[str, np.ndarray]]  # language -> sentence -> vector
 
 
-class Mined(NamedTuple):
+class Ranking(NamedTuple):
     scores: np.ndarray
     right: np.ndarray
+
+
+class Mined(NamedTuple):
+    best: Ranking  # as `interlingua mine` has it
+    by_margin: Ranking
     gold: int
     examples: Examples
     default_threshold: float
@@ -34,9 +40,13 @@ def score_mining(
     examples: dict[str, tuple[Examples, Examples]] = {}
     for pair, parts in pairs:
         dev, test = (_mine(model, pair, part, encoded, device) for part in parts)
-        tuned = best_threshold(dev.scores, dev.right, dev.gold)
-        for method, threshold in (("", tuned), ("default_threshold", test.default_threshold)):
-            values = precision_recall_f1(test.scores >= threshold, test.right, test.gold)
+        tuned = best_threshold(*dev.best, dev.gold)
+        for method, ranking, threshold in (
+            ("", test.best, tuned),
+            ("default_threshold", test.best, test.default_threshold),
+            ("margin", test.by_margin, best_threshold(*dev.by_margin, dev.gold)),
+        ):
+            values = precision_recall_f1(ranking.scores >= threshold, ranking.right, test.gold)
             rows += [Score("mining", name, pair, metric, value, method) for metric, value in values.items()]
         rows.append(Score("mining", name, pair, "threshold", tuned))
         sets[pair], examples[pair] = list(map(len, parts[1])), (dev.examples, test.examples)
@@ -63,17 +73,18 @@ def _mine(model: Embeds, pair: Direction, collections: Collections, encoded: Enc
         return np.array([encoded[languages[side]][text] for text in sentences])
 
     gold = {(collections.first[left], collections.second[right]) for left, right in collections.gold}
-    matches = mine(vectors(0, texts[0]), vectors(1, texts[1]), device)
-    right = [(texts[0][match.first], texts[1][match.second]) in gold for match in matches]
+
+    def ranking(matches: list[Match]) -> Ranking:
+        right = [(texts[0][match.first], texts[1][match.second]) in gold for match in matches]
+        return Ranking(np.array([match.score for match in matches]), np.array(right))
+
+    best = by_margin = mine(vectors(0, texts[0]), vectors(1, texts[1]), device)
+    threshold = default_threshold(by_margin, *map(len, texts))
+    if isinstance(model, ScoresPairs):
+        best = rescored(by_margin, threshold, texts, partial(model.log_probabilities, langs=languages))
     ordered = sorted(gold)
     examples = balanced(ordered, *(vectors(side, [own[side] for own in ordered]) for side in (0, 1)))
-    return Mined(
-        np.array([match.score for match in matches]),
-        np.array(right),
-        len(gold),
-        examples,
-        default_threshold(matches, *map(len, texts)),
-    )
+    return Mined(ranking(best), ranking(by_margin), len(gold), examples, threshold)
 
 
 def _joined(parts: tuple[Examples, ...]) -> Examples:

@@ -37,16 +37,20 @@ def mining(results: Results, item: Item, sets: str = "sets") -> Table:
             variant,
             *(cell(results, variant, "mining", dataset, pair, metric) for metric in (*PRF, "threshold")),
             cell(results, variant, "mining", dataset, pair, "f1", method="default_threshold"),
+            cell(results, variant, "mining", dataset, pair, "f1", method="margin"),
         ]
         for pair, variant in product(results.distinct("mining", "subject"), item.variants)
     ]
-    notes = ["The threshold is tuned on a development set; the default is that of `interlingua mine`."]
+    notes = [
+        "Pairs are scored by ratio margin, which a model's decoders correct where they were trained on the pair.",
+        "The threshold is tuned on a development set; the default is that of `interlingua mine`.",
+    ]
     notes += [
         f"{pair}: {gold:,} pairs among {a:,} and {b:,} sentences."
         for pair, (a, b, gold) in results.first_detail(sets).items()
     ]
-    header = ["Pair", "Variant", "Precision", "Recall", "F1", "Threshold", "F1, default"]
-    return Table(f"Mining {dataset} by ratio margin", header, rows, notes)
+    header = ["Pair", "Variant", "Precision", "Recall", "F1", "Threshold", "F1, default", "F1, margin alone"]
+    return Table(f"Mining {dataset}", header, rows, notes)
 
 
 def extraction(results: Results, item: Item) -> Table:
