@@ -91,6 +91,7 @@ training:
   pos_weight: 1.0
   contrastive_weight: 0 # pulls a sentence's vector towards its translation's; combines with either head
   contrastive_temperature: 0.1
+  contrastive_margin: 0 # a translation must beat the other sentences by so much cosine
   denoising: 0 # batches of damaged sentences to restore, for each batch of parallel text
   denoising_drop: 0.1 # the share of subwords that are dropped
   denoising_shuffle: 3 # the most places that a subword moves
@@ -130,6 +131,9 @@ definitions:
   interlingual:
     model: {sharing: {encoder: [language, all]}}
     training: {contrastive_weight: 0.1, contrastive_temperature: 0.05, self_training: 1}
+  retriever:
+    model: {sharing: {encoder: [language, all]}}
+    training: {contrastive_weight: 0.3, contrastive_temperature: 0.1, contrastive_margin: 0.2}
   rnn: {model: {family: rnn, encoder_layers: 1, decoder_layers: 1}}
 seeds: [1]
 

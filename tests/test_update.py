@@ -161,6 +161,12 @@ def test_duplicates_are_no_negatives():
     assert losses.contrastive_loss(vectors, vectors, repeated, 0.01) == pytest.approx(0)
 
 
+def test_the_margin_is_taken_from_the_translations_cosine():
+    vectors, sentences = torch.eye(2, requires_grad=True), torch.tensor([[0, 1], [0, 1]])
+    loss = losses.contrastive_loss(vectors, vectors, sentences, 0.5, margin=0.25)
+    assert loss.item() == pytest.approx(np.log(1 + np.exp(-0.75 / 0.5)))
+
+
 def test_a_non_finite_gradient_is_not_applied():
     one = trainer()
     one.weights.masters["pos_heads.shared.bias"][0] = torch.inf

@@ -160,6 +160,7 @@ class Config(Section):
         idle = {
             "pos_weight": model.pos_head == "none",
             "contrastive_temperature": not recipe.contrastive_weight,
+            "contrastive_margin": not recipe.contrastive_weight,
             "denoising_drop": not recipe.denoising,
             "denoising_shuffle": not recipe.denoising,
             "self_training_after": not recipe.self_training,

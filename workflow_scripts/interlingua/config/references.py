@@ -8,7 +8,7 @@ from interlingua.config.section import Section
 
 HUB_NAME = r"^\w[\w.-]*(/\w[\w.-]*)?$"
 Kind = Literal["encoder", "translator"]
-Precision = Literal["float32", "bfloat16", "float16"]
+FloatType = Literal["float32", "bfloat16", "float16"]
 
 
 class Reference(Section):
@@ -16,7 +16,7 @@ class Reference(Section):
     name: Annotated[str, StringConstraints(pattern=r"^[^\t\r\n\"]+$")] | None = None
     revision: Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")] | None = None
     kind: Kind | None = None
-    precision: Precision = "float32"
+    precision: FloatType = "float32"
 
     @property
     def title(self) -> str:

@@ -30,6 +30,7 @@ class Recipe(Section):
     pos_weight: NonNegativeFloat = 1
     contrastive_weight: NonNegativeFloat = 0
     contrastive_temperature: PositiveFloat = 0.1
+    contrastive_margin: Fraction = 0
     freeze: tuple[FreezeCode, ...] | Literal["none", "adaptive"] = "none"
     average: PositiveInt = 1
     running_average: Fraction = 0

@@ -16,7 +16,7 @@ _DEFAULTS = {
     "sharing": dict.fromkeys(("embeddings", "encoder", "decoder", "output")), "groups": {}, "adapters": 0, "added": (),
     "target_tag": "decoder", "equal_weights": False, "sampling": "equal", "pairs_per_update": "all", "denoising": 0,
     "denoising_drop": 0.1, "denoising_shuffle": 3, "self_training": 0, "self_training_after": None, "fine_tune": False,
-    "running_average": 0,
+    "running_average": 0, "contrastive_margin": 0,
 }  # fmt: skip
 
 

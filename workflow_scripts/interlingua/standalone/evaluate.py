@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from interlingua.config import Decoding, Direction, Lang
-from interlingua.config.references import Precision, Reference
+from interlingua.config.references import FloatType, Reference
 from interlingua.errors import UserError
 from interlingua.evaluations import layers, retrieval
 from interlingua.evaluations.base import ModelStep, ScoreStep
@@ -38,7 +38,7 @@ def evaluate(
     languages: Sequence[str],
     output: Path,
     decoding: Decoding,
-    precision: Precision,
+    precision: FloatType,
     job: Job,
 ) -> None:
     check_names(models)
@@ -104,7 +104,7 @@ def _is_language(code: str) -> bool:
     return bool(re.fullmatch(r"[a-z]{2,3}([_-]\w+)*", code)) and code not in ("tsv", "csv", "txt", "tok", "ids", "bak")
 
 
-def _opened(name: str, precision: Precision) -> Outside:
+def _opened(name: str, precision: FloatType) -> Outside:
     outside = resolve(reference := Reference(model=name, precision=precision), "reversible")
     if not is_on_hub(reference):
         outside.check()

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from interlingua.config import find_language
-from interlingua.config.references import HUB_NAME, Kind, Precision, Reference
+from interlingua.config.references import HUB_NAME, FloatType, Kind, Reference
 from interlingua.errors import UserError
 from interlingua.files import read_json
 from interlingua.layout import file_name
@@ -26,7 +26,7 @@ class Outside(BaseModel, frozen=True, defer_build=True):
     folder: Path
     kind: Literal["ours"] | Kind
     text: TextPipeline  # by which it divides a line into words
-    precision: Precision = "float32"
+    precision: FloatType = "float32"
     sources: list[str] | None = None  # the languages that it encodes, if it says
     revision: str | None = None  # if the folder does not say
 

@@ -135,7 +135,8 @@ class PassRunner:
         described = np.array([[side.lengths for side in sides], [side.sentences for side in sides]], dtype=np.int64)
         lengths, sentences = host_tensor(described, device).to(device, non_blocking=True)
         first, second = map(mean_pool, states_by_lang.values(), lengths)
-        loss = contrastive_loss(first, second, sentences, self._recipe.contrastive_temperature)
+        recipe = self._recipe
+        loss = contrastive_loss(first, second, sentences, recipe.contrastive_temperature, recipe.contrastive_margin)
         tokens = 0
         for source, target in batch.routes or permutations(states_by_lang, 2):
             if (direction := f"{source}-{target}") in self._directions:

@@ -104,13 +104,15 @@ def _exact_loss(
     return loss, nll
 
 
-def contrastive_loss(first: Tensor, second: Tensor, sentences: Tensor, temperature: float) -> Tensor:
+def contrastive_loss(first: Tensor, second: Tensor, sentences: Tensor, temperature: float, margin: float = 0) -> Tensor:
     """Mean cross entropy of picking each sentence's translation out of its batch, both ways.
 
     `sentences` [2, rows] numbers each side's texts. Rows that share a text on either side are
-    translations of each other too, so they are no negatives.
+    translations of each other too, so they are no negatives. A translation's cosine counts as lower by `margin`.
     """
-    logits = functional.normalize(first) @ functional.normalize(second).T / temperature
+    cosines = functional.normalize(first) @ functional.normalize(second).T
+    cosines.diagonal().sub_(margin)
+    logits = cosines / temperature
     twins = (sentences[:, :, None] == sentences[:, None, :]).any(0).fill_diagonal_(False)
     logits = logits.masked_fill(twins, -torch.inf)
     return -(logits.log_softmax(0).diagonal().mean() + logits.log_softmax(1).diagonal().mean()) / 2
