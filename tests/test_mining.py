@@ -6,7 +6,7 @@ from project import interlingua
 
 from interlingua import load
 from interlingua.applications import search
-from interlingua.applications.mining import Match, default_threshold, mine, mutual_best, rescored
+from interlingua.applications.mining import Match, mine, mutual_best, rescored
 from interlingua.applications.vectors import unit
 from interlingua.config import Direction
 from interlingua.corpus.bucc import Collections, read_bucc
@@ -34,7 +34,7 @@ def test_scores_are_ratio_margins_and_no_row_is_used_twice():
     second = unit(np.concatenate([rng.normal(size=(30, 16)), first[:20] + 0.02 * rng.normal(size=(20, 16))]))
     cosines = unit(first - first.mean(0)) @ unit(second - second.mean(0)).T
     usual = (np.sort(cosines)[:, -4:].mean(1)[:, None] + np.sort(cosines.T)[:, -4:].mean(1)) / 2
-    scores, rows, columns = map(np.array, zip(*mine(first, second), strict=True))
+    scores, rows, columns = map(np.array, zip(*mine(first, second).matches, strict=True))
     np.testing.assert_allclose(scores, (cosines / usual)[rows, columns], rtol=1e-5)
     assert len(set(rows)) == len(set(columns)) == len(scores)
     planted = {(row, row + 30) for row in range(20)}
@@ -44,9 +44,19 @@ def test_scores_are_ratio_margins_and_no_row_is_used_twice():
 @pytest.mark.parametrize("size", [30, 300, 3000])
 def test_the_default_threshold_lets_few_unrelated_rows_through(size):
     first, second = 5 + np.random.default_rng(size).normal(size=(2, size, 32))
-    matches = mine(first, second)
-    threshold = default_threshold(matches, size, size)
+    matches, threshold = mine(first, second)
     assert sum(match.score >= threshold for match in matches) < 0.1 * size
+
+
+@pytest.mark.parametrize("width", [24, 64])
+@pytest.mark.parametrize("pairs", [50, 1000])
+def test_the_default_threshold_follows_the_model_and_the_share_of_pairs(width, pairs):
+    rng = np.random.default_rng(0)
+    first, second = rng.normal(size=(2, 1000, width))
+    second[:pairs] = first[:pairs] + 0.2 * second[:pairs]
+    matches, threshold = mine(first, second)
+    right = [own.first == own.second < pairs for own in matches if own.score >= threshold]
+    assert sum(right) >= max(0.95 * pairs, 0.7 * len(right))
 
 
 def test_the_decoders_move_a_margin_by_how_much_likelier_its_pair_is_than_most_that_pass(monkeypatch):
@@ -78,7 +88,7 @@ def test_a_pairs_log_probability_is_the_mean_of_both_searches_scores(model_folde
 def test_without_rescoring_a_score_is_the_margin(model_folder, prepared):
     model = load(model_folder, threads=1)
     texts = [list(dict.fromkeys(read_lines(prepared.layout.references("synthetic", lang)))) for lang in ("de", "en")]
-    margins = mine(model.embed(texts[0], "de"), model.embed(texts[1], "en"))
+    margins = mine(model.embed(texts[0], "de"), model.embed(texts[1], "en")).matches
     assert model.mine(*texts, ("de", "en"), threshold=0, rescore=False) == margins
     corrected = model.mine(*texts, ("de", "en"), threshold=0)
     assert corrected != margins

@@ -229,8 +229,7 @@ class Model(LoadedModel):
             places.append(list(distinct.values()))
             texts.append(list(distinct))
             vectors.append(self.embed(distinct, lang))
-        found = mining.mine(vectors[0], vectors[1], self._device)
-        least = mining.default_threshold(found, *map(len, places))
+        found, least = mining.mine(vectors[0], vectors[1], self._device)
         if rescore:
             found = mining.rescored(found, least, texts, partial(self.log_probabilities, langs=langs))
         least = least if threshold is None else threshold

@@ -11,6 +11,7 @@ from interlingua.applications.vectors import unit
 
 NEIGHBOURS = 4
 FEWEST_TO_CENTRE = 10
+FEWEST_TO_MEASURE_CHANCE = 300
 CHANCE_SHARE = 0.2
 # Among a handful of sentences the neighbours' mean cosine is near zero, and a ratio to it would be noise.
 LEAST_USUAL_COSINE = 0.25
@@ -24,23 +25,17 @@ class Match(NamedTuple):
     second: int
 
 
-def default_threshold(matches: Sequence[Match], first: int, second: int) -> float:
-    """The margin that one sentence in fifty reaches by chance; lower if far more reach it than chance explains.
-
-    Chance margins shrink as the collections grow. The formula is fitted on `small`'s development sets without
-    their pairs, from 20 to 5,000 sentences a side.
-    """
-    excess = 0.9 / max(1, math.log(max(1, first * second)) / 2 - 2)
-    scores = np.array([match.score for match in matches])
-    by_chance = min(first, second) * 0.02 ** ((scores - 1) / excess)
-    return float(scores[by_chance <= CHANCE_SHARE * np.arange(1, len(scores) + 1)].min(initial=1 + excess))
+class Mined(NamedTuple):
+    matches: list[Match]
+    default_threshold: float
 
 
-def mine(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> list[Match]:
+def mine(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> Mined:
     """Each row's best candidate, from either side, by falling score; no row is used twice."""
     if not (len(first) and len(second)):
-        return []
-    (forward_scores, forward), (backward_scores, backward) = _best_by_margin(first, second, device)
+        return Mined([], 1)
+    sides = _neighbours(first, second, device)
+    (forward_scores, forward), (backward_scores, backward) = _best_by_margin(*sides)
     scores = np.concatenate([forward_scores, backward_scores])
     pairs = np.concatenate([[np.arange(len(first)), forward], [backward, np.arange(len(second))]], axis=1).T
     order = np.argsort(-scores, kind="stable")
@@ -50,7 +45,28 @@ def mine(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> list[Mat
             matches.append(Match(score, row, column))
             used_first.add(row)
             used_second.add(column)
-    return matches
+    return Mined(matches, _default_threshold(matches, min(len(first), len(second)), _chance_excess(sides)))
+
+
+def _chance_excess(sides: Sequence[Neighbours]) -> float:
+    """How far over 1 the margin of one unrelated sentence in fifty is.
+
+    It falls as the collections grow, and is higher for a better model. Only the nearest neighbour can be a translation,
+    so the gaps between the others show it, if there are enough. Both formulas are fitted on `small`'s development sets.
+    """
+    sizes = [len(own.similarities) for own in sides]
+    if min(sizes) < FEWEST_TO_MEASURE_CHANCE:
+        return 0.9 / max(1, math.log(math.prod(sizes)) / 2 - 2)
+    others = [own.similarities[:, 1:] for own in sides]
+    spreads = [np.mean((own[:, 0] - own[:, -1]) / np.maximum(own.mean(1), LEAST_USUAL_COSINE)) for own in others]
+    return max(1e-3, 2.8 * float(np.mean(spreads)))
+
+
+def _default_threshold(matches: Sequence[Match], sentences: int, excess: float) -> float:
+    """1 + `excess`; lower if far more matches reach that than chance explains."""
+    scores = np.array([match.score for match in matches])
+    by_chance = sentences * 0.02 ** np.maximum(0, (scores - 1) / excess)
+    return float(scores[by_chance <= CHANCE_SHARE * np.arange(1, len(scores) + 1)].min(initial=1 + excess))
 
 
 def rescored(
@@ -79,18 +95,20 @@ def rescored(
 
 def mutual_best(first: np.ndarray, second: np.ndarray, device: str = "cpu") -> set[tuple[int, int]]:
     """The pairs of rows in which each is the other's best."""
-    (_, forward), (_, backward) = _best_by_margin(first, second, device)
+    (_, forward), (_, backward) = _best_by_margin(*_neighbours(first, second, device))
     return {(row, column) for row, column in enumerate(forward.tolist()) if backward[column] == row}
 
 
-def _best_by_margin(first: np.ndarray, second: np.ndarray, device: str) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each side: every row's highest margin, and the row of the other side that gives it."""
-
+def _neighbours(first: np.ndarray, second: np.ndarray, device: str) -> Sequence[Neighbours]:
     # A side's mean is its language and its domain; but a few lines against many would lose their meaning with it.
     smaller, larger = sorted((len(first), len(second)))
     if smaller >= 2 and (smaller >= FEWEST_TO_CENTRE or larger <= 2 * FEWEST_TO_CENTRE):
         first, second = first - first.mean(0), second - second.mean(0)
-    forward, backward = nearest(unit(first), unit(second), NEIGHBOURS, device)
+    return nearest(unit(first), unit(second), NEIGHBOURS, device)
+
+
+def _best_by_margin(forward: Neighbours, backward: Neighbours) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each side: every row's highest margin, and the row of the other side that gives it."""
     return [best_margins(forward, backward, LEAST_USUAL_COSINE), best_margins(backward, forward, LEAST_USUAL_COSINE)]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interlingua.applications.mining import Match, default_threshold, mine, rescored
+from interlingua.applications.mining import Match, mine, rescored
 from interlingua.config import Direction
 from interlingua.corpus.bucc import Collections
 from interlingua.evaluations.mining.extraction import Examples, balanced, best_threshold, classify, precision_recall_f1
@@ -78,8 +78,8 @@ def _mine(model: Embeds, pair: Direction, collections: Collections, encoded: Enc
         right = [(texts[0][match.first], texts[1][match.second]) in gold for match in matches]
         return Ranking(np.array([match.score for match in matches]), np.array(right))
 
-    best = by_margin = mine(vectors(0, texts[0]), vectors(1, texts[1]), device)
-    threshold = default_threshold(by_margin, *map(len, texts))
+    by_margin, threshold = mine(vectors(0, texts[0]), vectors(1, texts[1]), device)
+    best = by_margin
     if isinstance(model, ScoresPairs):
         best = rescored(by_margin, threshold, texts, partial(model.log_probabilities, langs=languages))
     ordered = sorted(gold)
