@@ -59,14 +59,14 @@ def test_the_default_threshold_follows_the_model_and_the_share_of_pairs(width, p
     assert sum(right) >= max(0.95 * pairs, 0.7 * len(right))
 
 
-def test_the_decoders_move_a_margin_by_how_much_likelier_its_pair_is_than_most_that_pass(monkeypatch):
+def test_the_decoders_reorder_the_pairs_and_as_many_pass_as_before(monkeypatch):
     monkeypatch.setattr("interlingua.applications.mining.FEWEST_RESCORED", 4)
     monkeypatch.setattr("interlingua.applications.mining.RESCORED_FOR_EACH_PASSING", 1)
     matches = [Match(score, row, row) for row, score in enumerate([1.4, 1.3, 1.25, 1.1, 1.0])]
     odds = {"a": -6, "b": -2, "c": -1, "d": -3}
     found = rescored(matches, 1.2, ["abcde"] * 2, lambda first, _: np.array([odds[text] for text in first]))
     assert [own.first for own in found] == [2, 1, 0, 3, 4]
-    assert [own.score for own in found] == pytest.approx([1.31, 1.3, 1.16, 1.04, 0.76])
+    assert [own.score for own in found] == pytest.approx([1.4, 1.39, 1.25, 1.13, 0.85])
 
 
 def test_a_pairs_log_probability_is_the_mean_of_both_searches_scores(model_folder):

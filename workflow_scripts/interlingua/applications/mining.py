@@ -75,10 +75,9 @@ def rescored(
     texts: Sequence[Sequence[str]],
     log_probabilities: Callable[[list[str], list[str]], np.ndarray],
 ) -> list[Match]:
-    """A margin rises if the decoders find its pair likelier than most that pass `threshold`, and falls if less likely.
+    """Each margin plus the weighted log-probability of its pair, shifted so that as many pass `threshold` as before.
 
-    So scores keep the margin's scale, however good the model is. Matches far below the threshold are not decoded:
-    they fall as far as the least likely that is.
+    Matches far below the threshold are not decoded: they count as the least likely that is.
     """
     if not matches:
         return []
@@ -86,8 +85,8 @@ def rescored(
     passing = max(1, int((margins >= threshold).sum()))
     decoded = matches[: max(FEWEST_RESCORED, RESCORED_FOR_EACH_PASSING * passing)]
     found = log_probabilities([texts[0][own.first] for own in decoded], [texts[1][own.second] for own in decoded])
-    changes = np.pad(found, (0, len(matches) - len(decoded)), "minimum") - np.median(found[:passing])
-    scores = np.maximum(0, margins + DECODER_WEIGHT * changes).tolist()
+    sums = margins + DECODER_WEIGHT * np.pad(found, (0, len(matches) - len(decoded)), "minimum")
+    scores = np.maximum(0, sums - np.sort(sums)[-passing] + margins[passing - 1]).tolist()
     return sorted(
         (own._replace(score=new) for own, new in zip(matches, scores, strict=True)), key=lambda own: -own.score
     )
