@@ -14,9 +14,7 @@ REMOVE_TORCH = $(PACKAGES) | grep -E '^(torch=|triton=|nvidia-|cuda-)' | xargs -
 
 # The demo needs no GPU, even in a SLURM job. It still takes one that is there.
 demo: $(INSTALLED)
-	$(BIN)/snakemake --cores all --scheduler greedy --quiet rules --configfile configs/demo.yaml \
-		--set-resources train:gpu=0 train_online:gpu=0
-	@echo "Open results/demo/report.html"
+	@$(BIN)/interlingua run --preset demo --set-resources train:gpu=0 train_online:gpu=0
 
 install: $(INSTALLED)
 

@@ -17,15 +17,15 @@ include: "rules/targets.smk"
 
 
 onstart:
-    this_run.begin()
+    begin(log)
 
 
 onsuccess:
-    this_run.end(succeeded=True, remote=workflow.non_local_exec)
+    end(succeeded=True)
 
 
 onerror:
-    this_run.end(succeeded=False, remote=workflow.non_local_exec)
+    end(succeeded=False)
 
 
 rule all:

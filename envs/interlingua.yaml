@@ -12,6 +12,7 @@ dependencies:
       - attrs==26.1.0
       - backports-zstd==1.9.0
       - black==26.12.0
+      - bokeh==3.9.2
       - build==1.6.1
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
@@ -150,6 +151,7 @@ dependencies:
       - tokenizers==0.23.3
       - tomlkit==0.15.3
       - torch==2.13.0
+      - tornado==6.6.2
       - tqdm==4.70.2
       - traitlets==5.16.1
       - transformers==5.27.1
@@ -166,5 +168,6 @@ dependencies:
       - urllib3==2.8.1
       - wrapt==2.5.2
       - xopen==2.1.0
+      - xyzservices==2026.9.1
       - yte==1.9.4
       - zlib-ng==1.1.0

@@ -11,6 +11,7 @@ if IMPORT_ROOT.is_dir():  # a checkout runs its own code, whatever is installed
 
 import interlingua
 from interlingua.errors import UserError
+from interlingua.workflow import warm
 from interlingua.workflow.overlays import check_files, check_flags
 from interlingua.workflow.runs import Run
 from interlingua.workflow.schedule import Command
@@ -36,12 +37,18 @@ configfile: THESIS
 CONFIG_FILES = [THESIS, *map(Path, workflow.config_settings.configfiles)]
 this_run = or_stop(Run, config, CONFIG_FILES, workflow.config_settings.config, workflow.remote_exec)
 
+# With `--logger interlingua`, it shows the jobs' warnings and errors itself.
+DISPLAYS = [own for own in workflow.logger_manager.get_log_handlers() if hasattr(own, "follow") and not workflow.dryrun]
+for display in DISPLAYS:
+    display.follow(this_run)
+
 ENVIRONMENT = Path(workflow.basedir, "envs", "interlingua.yaml")
 
 # Jobs find this package, and this Python unless conda puts its own in front.
 for variable, folder in (("PYTHONPATH", Path(interlingua.__file__).parents[1]), ("PATH", Path(sys.executable).parent)):
     os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))
-if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+if USES_CONDA:
     if not IMPORT_ROOT.is_dir():
         sys.exit(
             "error: --sdm conda needs a clone of the repository; an installed interlingua runs in its own environment"
@@ -55,6 +62,18 @@ wildcard_constraints:
     dataset=r"[^.]+",
     lang=r"[^.]+",
     vocabulary=r"[^.]+",
+
+
+def begin(logs):
+    this_run.begin()
+    if not (workflow.non_local_exec or USES_CONDA):
+        warm.start([step.rule() for step in this_run.jobs.values()])
+    for display in DISPLAYS:
+        display.begin(logs)
+
+
+def end(succeeded):
+    this_run.end(succeeded, show_warnings=workflow.non_local_exec and not DISPLAYS)
 
 
 def asked():
@@ -87,6 +106,8 @@ def command(step, options=""):
     """Output goes to the rule's log. Its warnings are shown; after a failure, its message or else its last lines."""
     settings = shlex.quote(str(this_run.layout.settings(step.job_pattern()))).replace("{", "{wildcards.")
     job = f"python -m interlingua step {settings} --threads {{threads}} {options} > {{log:q}} 2>&1"
+    if DISPLAYS:
+        return job
     cause = "grep -a -m 1 -A 5 '^error: ' {log:q} || tail -n 8 {log:q}"
     return f"if {job}; then grep -a '^warning: ' {{log:q}} >&2 || true; else ({cause}) >&2; exit 1; fi"
 

@@ -105,11 +105,15 @@ def open_page():
         pytest.skip("chromium is not on the PATH")
     complaints = []
 
-    def opened(path):
-        page = browser.new_page(viewport={"width": 1280, "height": 800}, offline=True)
+    def opened(path, phone=False):
+        size = {"width": 390, "height": 700} if phone else {"width": 1280, "height": 800}
+        page = browser.new_page(viewport=size, offline=True, is_mobile=phone, has_touch=phone)
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-        page.on("request", lambda request: request.url != path.as_uri() and complaints.append(request.url))
+        page.on(
+            "request",
+            lambda request: not request.url.startswith(path.parent.as_uri()) and complaints.append(request.url),
+        )
         page.goto(path.as_uri())
         return page
 
@@ -122,16 +126,16 @@ def open_page():
 
 @pytest.fixture
 def compile_latex(tmp_path):
-    """Returns the PDF of some tables, with the two packages that they ask for."""
+    """Returns the log of typesetting some tables on A4, with the two packages that they ask for."""
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not installed")
 
-    def compiled(body):
-        preamble = r"\documentclass{article}\usepackage{booktabs}\usepackage[T1]{fontenc}\begin{document}"
+    def compiled(body, engine="pdflatex"):
+        preamble = r"\documentclass[a4paper]{article}\usepackage{booktabs}\usepackage[T1]{fontenc}\begin{document}"
         (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}\n")
-        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+        command = [engine, "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True)
         assert result.returncode == 0, result.stdout[-1500:]
-        return (tmp_path / "paper.pdf").read_bytes()
+        return (tmp_path / "paper.log").read_text(errors="replace")
 
     return compiled

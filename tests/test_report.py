@@ -5,7 +5,8 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from project import Project
 
-from interlingua.report.formats import Number, Table, to_csv, to_latex, to_markdown
+from interlingua.report.formats import Number, Table, to_csv, to_markdown
+from interlingua.report.latex import to_latex
 from interlingua.report.results import Results
 from interlingua.report.tables import build
 from interlingua.scores import Score, Scores, write_scores

@@ -19,7 +19,8 @@ from interlingua.evaluations.bleu.translation import Pivots
 from interlingua.files import read_lines, write_json, write_lines
 from interlingua.model.folder import model_files
 from interlingua.release1.scores import marks
-from interlingua.report.formats import Number, Table, to_csv, to_latex
+from interlingua.report.formats import Number, Table, to_csv
+from interlingua.report.latex import to_latex
 from interlingua.report.results import Results
 from interlingua.report.tables import build
 from interlingua.scores import Score, Scores, read_scores, write_scores

@@ -1,3 +1,10 @@
+import sys
+
+from interlingua.workflow.warm import hand_over
+
+if (status := hand_over(sys.argv[1:])) is not None:
+    sys.exit(status)
+
 from interlingua.cli import main
 
 main()

@@ -115,6 +115,10 @@ class Experiment:
             figures=[item for own in self.asked for item in own.figures()],
             measures=[measure for own in self.asked for measure in own.measures()],
             links={title: path for own in self.asked for title, path in own.pages().items()},
+            facts={
+                **{name: fact for own in self.asked for name, fact in own.facts().items()},
+                "Raw files": ", ".join(map(str, self.graph.raw_inputs(self.graph.behind(self._measured)))),
+            },
             not_run=self.not_run(self.config.evaluations),
             other_jobs=[step.job_name for own in self.asked for step in own.steps if step.is_shown],
         )

@@ -217,6 +217,10 @@ class Evaluation(Generic[SettingsT]):
         """Its rows in the comparison."""
         return ()
 
+    def facts(self) -> dict[str, str]:
+        """Settings that a reader of the report should know, by name."""
+        return {}
+
     def shared_scores(self) -> list[Path]:
         """Score files that belong to no model."""
         return []

@@ -13,8 +13,10 @@ from interlingua.report.groups import Side, groups
 from interlingua.scores import WHY, ZERO_SHOT
 
 if TYPE_CHECKING:
-    from interlingua.report.items import Measure, TableItem
+    from interlingua.report.items import Item, Measure
     from interlingua.report.results import Results
+
+MOST_DIGITS = 6
 
 
 class Estimate(NamedTuple):
@@ -99,37 +101,81 @@ def p_value(ours: Estimate, theirs: Estimate) -> float:
     return (int((gaps - gaps.mean() > observed).sum()) + 1) / (len(gaps) + 1) if observed else 1.0
 
 
-def _shown(interval: tuple[float, float] | None, digits: int) -> str | None:
+Interval = tuple[float, float] | None
+
+
+class Difference(NamedTuple):
+    mean: float
+    over_items: Interval
+    over_seeds: Interval
+
+    @property
+    def exceeds(self) -> dict[str, bool]:
+        """For each kind of noise that is known."""
+        intervals = {"test items": self.over_items, "seeds": self.over_seeds}
+        return {noise: own[0] * own[1] > 0 for noise, own in intervals.items() if own}
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(self.exceeds) and all(self.exceeds.values())
+
+    def verdict(self, measure: Measure) -> str:
+        return "better" if (self.mean > 0) == measure.higher_is_better else "worse"
+
+
+class Entry(NamedTuple):
+    value: Number
+    over_items: Interval
+    difference: Difference | None  # from the first variant
+
+
+class Finding(NamedTuple):
+    label: str
+    measure: Measure
+    weights: Weights
+    entries: dict[str, Entry]  # by variant
+
+
+def difference(results: Results, variants: list[str], measure: Measure, weights: Weights) -> Difference | None:
+    """The first less the second."""
+    ours, theirs = paired_estimates(results, variants, measure, weights)
+    if not (ours and theirs):
+        return None
+    by_seed = [ours.by_seed[seed] - theirs.by_seed[seed] for seed in ours.by_seed if seed in theirs.by_seed]
+    by_seed = by_seed or [fmean(ours.by_seed.values()) - fmean(theirs.by_seed.values())]
+    return Difference(fmean(by_seed), over_items(ours.resamples - theirs.resamples), over_trainings(by_seed))
+
+
+def findings(results: Results, item: Item) -> list[Finding]:
+    found, reference = [], item.variants[0]
+    for measure in (own for listed in item.measures for own in _each_metric(results, listed)):
+        sides = _sides(results, item.variants, measure)
+        for label, weights in _weighted(measure, list(sides.values())):
+            entries = {}
+            for variant in item.variants:
+                if own := paired_estimates(results, [variant], measure, weights)[0]:
+                    is_zero_shot = sides[variant].supervision[next(iter(weights))] == ZERO_SHOT
+                    value = over_seeds(own.by_seed.values(), measure.digits, is_zero_shot)
+                    assert value
+                    against = (
+                        None if variant == reference else difference(results, [variant, reference], measure, weights)
+                    )
+                    entries[variant] = Entry(value, over_items(own.resamples), against)
+            found += [Finding(label, measure, weights, entries)] * bool(entries)
+    return found
+
+
+def _shown(interval: Interval, digits: int) -> str | None:
     return interval and f"[{interval[0]:.{digits}f}, {interval[1]:.{digits}f}]"
 
 
-def _against(ours: Estimate, theirs: Estimate, measure: Measure) -> list[Cell]:
-    differences = [ours.by_seed[seed] - theirs.by_seed[seed] for seed in ours.by_seed if seed in theirs.by_seed]
-    differences = differences or [fmean(ours.by_seed.values()) - fmean(theirs.by_seed.values())]
-    intervals = {"test items": over_items(ours.resamples - theirs.resamples), "seeds": over_trainings(differences)}
-    beyond = [noise for noise, interval in intervals.items() if interval and interval[0] * interval[1] > 0]
-    direction = "better" if (fmean(differences) > 0) == measure.higher_is_better else "worse"
-    verdict = f"{direction}: {', '.join(beyond)}" if beyond else "no" if any(intervals.values()) else None
-    return [
-        Number(fmean(differences), measure.digits),
-        *(_shown(own, measure.digits) for own in intervals.values()),
-        verdict,
-    ]
-
-
-def _rows(results: Results, variants: list[str], measure: Measure) -> Iterator[list[Cell]]:
-    reference, sides = variants[0], _sides(results, variants, measure)
-    for label, weights in _weighted(measure, list(sides.values())):
-        for variant in variants:
-            if own := paired_estimates(results, [variant], measure, weights)[0]:
-                ours, theirs = paired_estimates(results, [variant, reference], measure, weights)
-                is_zero_shot = sides[variant].supervision[next(iter(weights))] == ZERO_SHOT
-                value = [
-                    over_seeds(own.by_seed.values(), measure.digits, is_zero_shot),
-                    _shown(over_items(own.resamples), measure.digits),
-                ]
-                compared = _against(ours, theirs, measure) if ours and theirs and variant != reference else [None] * 4
-                yield [label, variant, *value, *compared]
+def _against(own: Difference, measure: Measure) -> list[Cell]:
+    """With as many digits as it takes to see on which side of zero each interval ends."""
+    ends = [end for interval in (own.over_items, own.over_seeds) for end in interval or () if end]
+    digits = next((n for n in range(measure.digits, MOST_DIGITS) if all(round(end, n) for end in ends)), MOST_DIGITS)
+    beyond = [noise for noise, exceeded in own.exceeds.items() if exceeded]
+    verdict = f"{own.verdict(measure)}: {', '.join(beyond)}" if beyond else "no" if own.exceeds else None
+    return [Number(own.mean, digits), _shown(own.over_items, digits), _shown(own.over_seeds, digits), verdict]
 
 
 def _each_metric(results: Results, measure: Measure) -> list[Measure]:
@@ -145,14 +191,24 @@ def _each_metric(results: Results, measure: Measure) -> list[Measure]:
     ]
 
 
-def comparison(results: Results, item: TableItem) -> Table:
+def comparison(results: Results, item: Item) -> Table:
     reference = item.variants[0]
-    measures = [own for measure in item.measures for own in _each_metric(results, measure)]
-    rows = [row for measure in measures for row in _rows(results, item.variants, measure)]
+    found = findings(results, item)
+    rows: list[list[Cell]] = [
+        [
+            label,
+            variant,
+            own.value,
+            _shown(own.over_items, measure.digits),
+            *(_against(own.difference, measure) if own.difference else [None] * 4),
+        ]
+        for label, measure, _, entries in found
+        for variant, own in entries.items()
+    ]
     header = ["Measure", "Variant", "Value", "Test items", "Difference", "Paired test items", "Seeds", "Significant"]
     notes = [
         " ".join(
-            dict.fromkeys(["Values are means over directions or languages.", *(m.note for m in item.measures)])
+            dict.fromkeys(["Values are means over directions or languages.", *(own.measure.note for own in found)])
         ).strip(),
         "Intervals are 95%. Those over test items (bootstrap) cover the choice of test sentences, for these models.",
         "Those over seeds (paired t, from two seeds on) cover training again, on this very test set.",

@@ -1,4 +1,4 @@
-"""A table, and its Markdown, LaTeX and CSV. In each of them, corpus text stays text."""
+"""A table, and its Markdown and CSV. In both, corpus text stays text."""
 
 import csv
 import io
@@ -18,6 +18,7 @@ class Number:
     digits: int
     deviation: float | None = None  # over training seeds
     is_zero_shot: bool = False
+    is_best: bool = False  # of its row, and so in bold
 
     def __str__(self) -> str:
         spread = "" if self.deviation is None else f" ± {self.deviation:.{self.digits}f}"
@@ -70,72 +71,16 @@ def to_markdown(table: Table) -> str:
     def escape(text: str) -> str:
         return re.sub(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
+    def shown(cell: Cell, text: str) -> str:
+        return f"**{escape(text)}**" if isinstance(cell, Number) and cell.is_best else escape(text)
+
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
     rule = line("---:" if numeric else "---" for numeric in table.numeric)
-    grid = [line(map(escape, table.header)), rule, *(line(map(escape, row)) for row in table.texts)]
+    rows = (line(map(shown, row, texts)) for row, texts in zip(table.rows, table.texts, strict=True))
+    grid = [line(map(escape, table.header)), rule, *rows]
     return "\n\n".join([f"**{escape(table.title)}**", "\n".join(grid), *map(escape, table.notes)]) + "\n"
-
-
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # after \\ they would be its options
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r"\textquotedbl{}",
-    "`": r"\textasciigrave{}",
-    "±": r"$\pm$",
-    DASH: "--",
-    DAGGER: r"$^\dagger$",
-}
-_PDFLATEX_KNOWS = re.compile(
-    "[ -~\u00a1-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e‘’‚“”„—…€]"
-)
-
-
-def escape_latex(text: str) -> str:
-    """A character that would stop pdflatex is shown as its code point."""
-    spaced = " ".join(text.split())
-    parts = (
-        "-{}"
-        if spaced[index : index + 2] == "--"
-        else _LATEX.get(c) or (c if _PDFLATEX_KNOWS.match(c) else f"(U+{ord(c):04X})")
-        for index, c in enumerate(spaced)
-    )
-    return "".join(parts)
-
-
-def to_latex(table: Table, label: str) -> str:
-    def line(cells: Iterable[str]) -> str:
-        return " & ".join(map(escape_latex, cells)) + r" \\"
-
-    widths = [max(map(len, column)) for column in zip(*table.texts, strict=True)]
-    wide = sum(width > 40 for width in widths)
-    columns = "".join(
-        "r" if numeric else f"p{{{0.75 / wide:.2f}\\linewidth}}" if width > 40 else "l"
-        for numeric, width in zip(table.numeric, widths, strict=True)
-    )
-    lines = [
-        r"% Needs \usepackage{booktabs} and \usepackage[T1]{fontenc}",
-        r"\begin{table}[htbp]",
-        r"\centering\footnotesize",
-        rf"\begin{{tabular}}{{{columns}}}",
-        r"\toprule",
-        line(table.header),
-        r"\midrule",
-        *map(line, table.texts),
-        r"\bottomrule",
-        r"\end{tabular}",
-        rf"\caption{{{escape_latex(' '.join([f'{table.title}.', *table.notes]))}}}",
-        rf"\label{{tab:{label}}}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
 
 
 def to_csv(table: Table) -> str:

@@ -53,7 +53,13 @@ class Measure(BaseModel, defer_build=True):
     weigh: Function | None = None  # or else: subjects -> the weight of each
     higher_is_better: bool = True
     digits: int = 3
+    meaning: str = ""  # for a reader who is new to it
     note: str = ""
+
+    @property
+    def term(self) -> str:
+        """Without the test set's name."""
+        return self.label.partition(",")[0] if self.score.count(".") else self.label
 
 
 class Item(BaseModel, defer_build=True):
@@ -69,6 +75,8 @@ class Item(BaseModel, defer_build=True):
     subjects: list[str] = []  # its directions, languages or words
     seeds_of: dict[str, list[int]] = {}  # see Selection
     mixes_test_data: bool = False
+    measures: list[Measure] = []
+    notes: list[str] = []
 
     def selection(self, seeds: list[int]) -> Selection:
         scores = {own: [name for name in self.scores if (own, name) not in self.lacking] for own in self.variants}
@@ -83,7 +91,6 @@ class Item(BaseModel, defer_build=True):
 class TableItem(Item):
     """`make(results, item)` returns a Table."""
 
-    measures: list[Measure] = []
     folded: bool = False  # on the page
     # (table, item, whether the data is the thesis's) -> the tables that the page shows in its place
     with_published: Function | None = None
@@ -93,6 +100,7 @@ class FigureItem(Item):
     """`make(axes, results, item)` draws it."""
 
     caption: str
+    explain: Function | None = None  # (results, item) -> a note that follows from the results
     marker_scale: float = 1.5
     wide: bool = False  # on the page
 

@@ -18,35 +18,53 @@ if TYPE_CHECKING:
     from interlingua.report.items import Item
     from interlingua.report.results import Results
 
-UNIT = "bits a token, smoothed"
+UNIT = "loss, in bits for each subword"
 MOST_PANELS = 100  # beyond so many pairs, all directions into one language share a panel
 
 
-def _histories(results: Results, item: Item) -> Iterator[tuple[int, int, list[dict[str, Any]]]]:
+def _trainings(results: Results, item: Item) -> Iterator[tuple[int, int, dict[str, Any]]]:
     """With the variant's index and the seed."""
     for index, variant in enumerate(item.variants):
         for seed in results.seeds:
-            yield index, seed, read_json(results.layout.model(variant, seed) / DESCRIPTION)["training"]["history"]
+            yield index, seed, read_json(results.layout.model(variant, seed) / DESCRIPTION)["training"]
+
+
+def why_it_stopped(training: dict[str, Any]) -> str:
+    rule = training["stopping"]
+    if training["history"][-1]["update"] >= rule["max_updates"]:
+        return "at its limit of updates"
+    return f"after {rule['patience']} validation{'s' * (rule['patience'] > 1)} without a better loss"
+
+
+def outcome(training: dict[str, Any]) -> str:
+    history, chosen = training["history"], training["chosen_updates"]
+    loss = min(own["translation"] for own in history if own["update"] in chosen)
+    kept = f"update{'s' * (len(chosen) > 1)} {', '.join(f'{own:,}' for own in chosen)}"
+    return f"stopped {why_it_stopped(training)}; kept {kept} of {history[-1]['update']:,}, validation loss {loss:.2f}"
+
+
+def outcomes(results: Results, item: Item) -> str:
+    found, named = list(_trainings(results, item)), len(results.seeds) > 1
+    said = [f"{item.variants[index]}{f', seed {seed},' * named} {outcome(own)}." for index, seed, own in found]
+    if still := sum(own["history"][-1]["update"] in own["chosen_updates"] for *_, own in found):
+        said.append(f"{still} of {len(found)} were best at their last validation, so more updates may help.")
+    return " ".join(said)
 
 
 def overall(axes: Axes, results: Results, item: Item) -> None:
-    for index, seed, history in _histories(results, item):
-        axes.plot(
-            [validation["update"] for validation in history],
-            [validation["translation"] for validation in history],
-            markersize=3,
-            linewidth=1,
-            label=item.variants[index] if seed == results.seeds[0] else "",
-            **look(index),
-        )
+    for index, seed, training in _trainings(results, item):
+        losses = {validation["update"]: validation["translation"] for validation in training["history"]}
+        label, chosen = item.variants[index] if seed == results.seeds[0] else "", training["chosen_updates"]
+        axes.plot(list(losses), list(losses.values()), markersize=3, linewidth=1, label=label, **look(index))
+        axes.scatter(chosen, [losses[own] for own in chosen], 110, "none", edgecolors=look(index)["color"])
     axes.set(xlabel="update", ylabel=UNIT)
 
 
 def by_pair(axes: Axes, results: Results, item: Item) -> None:
     """A panel for each pair, all on one scale. The direction in its title is solid, and the reverse is dashed."""
     curves: dict[tuple[Direction, int, int], dict[int, float]] = defaultdict(dict)
-    for index, seed, history in _histories(results, item):
-        for validation in history:
+    for index, seed, training in _trainings(results, item):
+        for validation in training["history"]:
             for name, losses in validation.get("directions", {}).items():
                 if (direction := Direction(name)).source != direction.target:
                     curves[direction, index, seed][validation["update"]] = losses["translation"]

@@ -115,17 +115,23 @@ class Page(Step):
     figures: list[FigureItem]
     links: dict[str, Path]  # to other pages, by title
     not_run: list[str]
+    definitions: dict[str, str] = Field(default_factory=dict)  # of the variants
+    facts: dict[str, str] = Field(default_factory=dict)
+    test_sets: dict[str, list[Path]] = Field(default_factory=dict)  # a file of each part
 
     def inputs(self, layout: Layout) -> list[Path]:
         results = (layout.root / path for item in self.tables for path in item.inputs(self.seeds))
         models = (layout.model(variant, seed) / DESCRIPTION for variant in self.variants for seed in self.seeds)
-        return list(dict.fromkeys([*results, *(layout.figure(item.name, "png") for item in self.figures), *models]))
+        tests = (layout.root / path for own in self.test_sets.values() for path in own)
+        figures = (layout.figure(item.name, "png") for item in self.figures)
+        return list(dict.fromkeys([*results, *figures, *models, *tests]))
 
     def outputs(self, layout: Layout) -> list[Path]:
         return [layout.report]
 
     def code(self) -> list[str]:
         published = [import_path(item.with_published) for item in self.tables if item.with_published]
+        published += [import_path(item.explain) for item in self.figures if item.explain]
         return sorted({*super().code(), *published, *(name for item in self.tables for name in _functions(item))})
 
     def run(self, layout: Layout, job: Job) -> None:
@@ -150,5 +156,4 @@ class Tables(Step):
 
 
 def _functions(item: Item) -> list[str]:
-    measures = item.measures if isinstance(item, TableItem) else []
-    return [import_path(function) for function in (item.make, *(own.weigh for own in measures)) if function]
+    return [import_path(function) for function in (item.make, *(own.weigh for own in item.measures)) if function]

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from interlingua.files import write_text
-from interlingua.report.formats import ZERO_SHOT_NOTE, Number, Table, to_csv, to_latex, to_markdown
+from interlingua.report.formats import ZERO_SHOT_NOTE, Number, Table, to_csv, to_markdown
 from interlingua.report.items import TableItem
+from interlingua.report.latex import to_latex
 from interlingua.report.results import Results
 
 
 def build(results: Results, item: TableItem) -> Table:
     table: Table = item.make(results, item)
+    table.notes += item.notes
     numbers = [cell for row in table.rows for cell in row if isinstance(cell, Number)]
     if any(number.is_zero_shot for number in numbers):
         table.notes.append(ZERO_SHOT_NOTE)

@@ -1,7 +1,5 @@
 """metrics.tsv, tables, figures and a page, from the score files in a folder."""
 
-from typing import Any
-
 from interlingua.errors import UserError
 from interlingua.job import Job
 from interlingua.layout import Layout
@@ -22,10 +20,9 @@ def claim(layout: Layout, command: str) -> None:
 def show(layout: Layout, contents: Contents, description: str) -> None:
     """Every variant is in `seeds_of`. The first is the one that the others are compared with."""
     selection = contents.selection
-    mixing: dict[str, Any] = {"mixes_test_data": selection.mixes_test_data}
-    compared = [item.model_copy(update=mixing) for item in comparison_items(list(selection.scores), contents)]
+    compared, plotted = comparison_items(list(selection.scores), contents)
     tables = [with_seeds(item, selection.seeds_of) for item in (*compared, *contents.tables)]
-    figures = [with_seeds(item, selection.seeds_of) for item in contents.figures]
+    figures = [with_seeds(item, selection.seeds_of) for item in (*plotted, *contents.figures)]
     page = Page(
         experiment=layout.root.resolve().name,
         description=description,

@@ -1,9 +1,8 @@
 """Universal POS tags from Stanza, one for each token."""
 
-import gc
 import tempfile
 from collections.abc import Iterable
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +18,10 @@ from interlingua.symbols import UPOS
 from interlingua.text import TextPipeline
 from interlingua.text.arrays import save_array
 from interlingua.text.contractions import expanded
+from interlingua.text.tagger_network import TaggerNetwork
 from interlingua.text.tokenizers import plain, tokenizer_for
 
-SENTENCES_PER_CALL = 10_000  # Stanza sorts each call's sentences by length
+SENTENCES_PER_CALL = 50_000  # a call sorts its sentences by length
 _TAG_IDS = {tag: number for number, tag in enumerate(UPOS)}
 
 
@@ -29,42 +29,43 @@ class Tagger:
     """`model` is a tagger trained by this workflow, or a folder with one of Stanza's packages."""
 
     def __init__(self, lang: str, model: Path, device: str = "cpu") -> None:
-        code = primary(lang)
-        self._expands = code if model.is_dir() else ""  # a tagger that was trained here knows our own tokens
-        with tempfile.TemporaryDirectory() as empty:
-            if model.is_dir():
-                code, found = _pos_model(model, lang)
-                source = {"dir": str(model), "package": None, "processors": {"tokenize": "default", "pos": found}}
-            else:
-                Path(empty, "resources.json").write_text("{}")
-                source = {"dir": empty, "pos_model_path": str(model), "processors": "tokenize,pos"}
-            self._pipeline = stanza.Pipeline(
-                code,
-                **source,
-                tokenize_pretokenized=True,
-                download_method=None,
-                allow_unknown_language=True,
-                device=device,
-                pos_batch_size=1000,
-                logging_level="WARN",
-            )
-        if "pos" not in self._pipeline.processors:
-            raise UserError(f"tagger.package: {model} holds no POS tagger for '{lang}'")
+        self._expands = primary(lang) if model.is_dir() else ""  # a tagger that was trained here knows our own tokens
+        pipeline = open_pipeline(lang, model, device)
+        self._network = TaggerNetwork(pipeline.processors["pos"])
+        self._tag_ids = np.array([_TAG_IDS.get(tag, _TAG_IDS["X"]) for tag in self._network.tags], np.int8)
 
     def __call__(self, sentences: Iterable[list[str]]) -> np.ndarray:
         """The tags of all words, end to end."""
         tags = [np.empty(0, np.int8)]
         for chunk in chunks(filter(None, sentences), SENTENCES_PER_CALL):
-            gc.disable()  # Stanza makes many objects; looking for cycles among them takes a third of the time
-            try:
-                texts, starts = zip(*(expanded(plain(words), self._expands) for words in chunk), strict=True)
-                found = self._pipeline(list(texts)).get("upos", as_sentences=True)
-                chosen = (own[start] for own, places in zip(found, starts, strict=True) for start in places)
-                tags.append(np.array([_TAG_IDS.get(tag, _TAG_IDS["X"]) for tag in chosen], np.int8))
-            finally:
-                gc.enable()
-            assert len(tags[-1]) == sum(map(len, chunk))
+            texts, starts = zip(*(expanded(plain(words), self._expands) for words in chunk), strict=True)
+            offsets = accumulate(map(len, texts), initial=0)
+            chosen = [offset + start for offset, own in zip(offsets, starts, strict=False) for start in own]
+            tags.append(self._tag_ids[self._network(texts)[chosen]])
         return np.concatenate(tags)
+
+
+def open_pipeline(lang: str, model: Path, device: str) -> stanza.Pipeline:
+    code = primary(lang)
+    with tempfile.TemporaryDirectory() as empty:
+        if model.is_dir():
+            code, found = _pos_model(model, lang)
+            source = {"dir": str(model), "package": None, "processors": {"tokenize": "default", "pos": found}}
+        else:
+            Path(empty, "resources.json").write_text("{}")
+            source = {"dir": empty, "pos_model_path": str(model), "processors": "tokenize,pos"}
+        pipeline = stanza.Pipeline(
+            code,
+            **source,
+            tokenize_pretokenized=True,
+            download_method=None,
+            allow_unknown_language=True,
+            device=device,
+            logging_level="WARN",
+        )
+    if "pos" not in pipeline.processors:
+        raise UserError(f"tagger.package: {model} holds no POS tagger for '{lang}'")
+    return pipeline
 
 
 def _pos_model(folder: Path, lang: str) -> tuple[str, str]:

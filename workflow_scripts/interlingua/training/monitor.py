@@ -42,9 +42,8 @@ class Monitor:
         log_losses(headline, losses := losses_in_bits(statistics, self.directions, self.recipe))
         self._curves.add("train", progress.update, losses)
         best = min((validation["translation"] for validation in progress.history), default=None)
-        write_json(
-            self.status, {"update": progress.update, "best": best, "tokens_per_second": rate, "seconds_left": left}
-        )
+        speed = {"tokens_per_second": rate, "seconds_left": left}
+        write_json(self.status, {"update": progress.update, "loss": losses["translation"], "best": best, **speed})
         self._window, self._since = [], time.monotonic()
 
 

@@ -1,6 +1,7 @@
 """Starting Snakemake on the workflow that is installed with this package."""
 
 import os
+import re
 import sys
 from itertools import takewhile
 from pathlib import Path
@@ -11,6 +12,7 @@ from interlingua.workflow.overlays import check_files
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the workflow's files inside the package; a checkout has them at its top.
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+WANTS_SNAKEMAKES_LOG = ("--logger", "--dry", "--printshellcmds", "--verbose", "--quiet", "--list", "--lint", "--report")
 
 
 def launch(preset: str | None, arguments: list[str]) -> None:
@@ -44,5 +46,11 @@ def snakemake_arguments(preset: str | None, arguments: list[str]) -> list[str]:
             passed.append(word)
     if not any(word.startswith(("--cores", "-c", "--profile", "--jobs", "-j")) for word in passed):
         passed = ["--cores=all", *passed]
+    if not any(word.startswith(("--scheduler", "--profile")) for word in passed):
+        passed = ["--scheduler=greedy", *passed]  # the default starts a solver for each choice
+    if not any(
+        word.startswith(WANTS_SNAKEMAKES_LOG) or re.fullmatch(r"-[a-zA-Z]*[npq][a-zA-Z]*", word) for word in passed
+    ):
+        passed = ["--logger=interlingua", *passed]
     check_files(overlays)  # Snakemake reads them before the Snakefile can
     return [*(["--configfile", *overlays] if overlays else []), f"--snakefile={ROOT / 'Snakefile'}", *passed]

@@ -56,6 +56,16 @@ class Run:
         self.presence = Presence(self._folder, fingerprint(settings))
         self._schedule: Schedule | None = None
         self._handed: dict[str, Step] = {}
+        self._succeeded = False
+
+    @property
+    def jobs(self) -> dict[str, Step]:
+        return self._handed
+
+    @property
+    def made(self) -> list[Step]:
+        """Once all that the command asks for is there, the steps behind it."""
+        return self._schedule.involved if self._schedule and (self._succeeded or not self._handed) else []
 
     def stamp(self, job_name: str) -> str:
         return str(self._folder / f"{job_name}.done")
@@ -107,16 +117,25 @@ class Run:
     def begin(self) -> None:
         assert self._schedule
         config = self._schedule.experiment.config
-        record = {"started": self._started.isoformat(), "config": config.model_dump(mode="json")}
+        read = set(map(str, self._schedule.graph.raw_inputs(self._schedule.involved)))
+        used = {
+            "downloads": [own for own in config.downloads if not read.isdisjoint(own.files)],
+            "rows": {file: count for file, count in config.rows.items() if file in read},
+        }
+        record = {
+            "started": self._started.isoformat(),
+            "config": config.model_copy(update=used).model_dump(mode="json"),
+        }
         write_json(self._record, {**record, "software": provenance.software(), "machine": provenance.machine()})
         for step in self._handed.values():
             write_job_file(step, self._schedule.ledger, config, self._schedule.pieces.get(step.job_name))
         os.environ[RUN_VARIABLE] = str(self._record)
 
-    def end(self, succeeded: bool, remote: bool = False) -> None:
+    def end(self, succeeded: bool, show_warnings: bool = False) -> None:
+        self._succeeded = succeeded
         if not (self._schedule and self._record.exists()):
             return
-        if remote:  # there a job's own messages go to SLURM's log
+        if show_warnings:  # on a cluster, a job's own messages go to SLURM's log
             logs = (self.layout.log(name.replace(".", "/", 1)) for name in self._handed)
             lines = (line for path in logs if path.exists() for line in path.read_text(errors="replace").splitlines())
             print(*dict.fromkeys(line for line in lines if line.startswith("warning: ")), sep="\n", file=sys.stderr)

@@ -140,7 +140,12 @@ class Bleu(Evaluation[BleuSettings]):
 
     def _shown(self, test: str, *variants: str) -> dict[str, Any]:
         subjects = list(self._choice.parts[test][variants[0]]) if len(variants) == 1 else self._directions[test]
-        return dict(section="Translation", scores=[f"bleu.{test}"], dataset=test, subjects=subjects, variants=variants)
+        shown = dict(scores=[f"bleu.{test}"], dataset=test, subjects=subjects, variants=variants)
+        return dict(section="Translation", notes=[f"Decoded with {self.facts()['Decoding']}."], **shown)
+
+    def facts(self) -> dict[str, str]:
+        decoding = self.plan.config.decoding
+        return {"Decoding": f"a beam of {decoding.beam} and a length penalty of {decoding.length_penalty:g}"}
 
     def _matrices(self, test: str) -> Iterator[dict[str, Any]]:
         """Two languages make no matrix worth showing."""
@@ -185,8 +190,14 @@ class Bleu(Evaluation[BleuSettings]):
 
 
 def headline_measures(dataset: str) -> list[Measure]:
-    labels = {"bleu": "BLEU", "chrf": "chrF"}
-    return [Measure(label=f"{labels[own]}, {dataset}", score=f"bleu.{dataset}", metric=own, digits=2) for own in labels]
+    labels = {"bleu": ("BLEU", "runs of words"), "chrf": ("chrF", "runs of characters")}
+    meaning = "How many {} a translation shares with a human one, from 0 to 100. Higher is better."
+    return [
+        Measure(
+            label=f"{label}, {dataset}", score=f"bleu.{dataset}", metric=own, digits=2, meaning=meaning.format(unit)
+        )
+        for own, (label, unit) in labels.items()
+    ]
 
 
 EVALUATION = Bleu

@@ -63,7 +63,14 @@ class Gender(Evaluation[GenderSettings]):
     def measures(self) -> Iterator[Measure]:
         note = "Gender is on the split that keeps twins together."
         for word in tables.PROBED:
-            yield Measure(label=f"Gender, {word}", score="gender", metric="accuracy_grouped", subject=word, note=note)
+            yield Measure(
+                label=f"Gender, {word}",
+                score="gender",
+                metric="accuracy_grouped",
+                subject=word,
+                note=note,
+                meaning=f"How often a classifier reads gender from the {word}'s state. Chance is about 0.5.",
+            )
 
 
 EVALUATION = Gender

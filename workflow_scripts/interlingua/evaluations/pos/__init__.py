@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -44,15 +45,11 @@ class Pos(Evaluation[None]):
     def tables(self) -> Iterator[TableItem]:
         for test in self.plan.tests:
             if variants := self.having(f"pos.{test}"):
-                yield TableItem(
-                    name=f"pos_{test}",
-                    make=tables.agreement,
-                    section="Parts of speech",
-                    variants=variants,
-                    scores=[f"pos.{test}"],
-                    dataset=test,
-                    subjects=self.plan.sources,
+                own: dict[str, Any] = dict(
+                    section="Parts of speech", variants=variants, scores=[f"pos.{test}"], dataset=test
                 )
+                yield TableItem(name=f"pos_{test}", make=tables.agreement, subjects=self.plan.sources, **own)
+                yield TableItem(name=f"confusions_{test}", make=tables.commonest, **own)
 
     def figures(self) -> Iterator[FigureItem]:
         test = self.plan.tests[0]
@@ -62,6 +59,7 @@ class Pos(Evaluation[None]):
                 make=tables.confusion,
                 section="Parts of speech",
                 caption=f"POS tags of {variant} on {test}",
+                notes=["Each cell counts words, of all languages and seeds. Agreement is blue, and errors are orange."],
                 variants=[variant],
                 scores=[f"pos.{test}"],
             )

@@ -64,7 +64,8 @@ class PosProbe(Evaluation[None]):
 
     def measures(self) -> Iterator[Measure]:
         test = self.plan.tests[0]
-        yield Measure(label=f"POS probe, {test}", score=f"pos_probe.{test}", metric="accuracy")
+        meaning = "How often a linear classifier reads a word's part of speech from its encoder state."
+        yield Measure(label=f"POS probe, {test}", score=f"pos_probe.{test}", metric="accuracy", meaning=meaning)
 
 
 EVALUATION = PosProbe

@@ -43,8 +43,11 @@ def table_items(dataset: str, variants: list[str], directions: Sequence[str]) ->
 
 
 def headline_measures(dataset: str) -> Iterator[Measure]:
-    for label, metric in (("Retrieval error", "error"), ("xsim", "xsim")):
-        yield Measure(label=f"{label}, {dataset}", score=f"retrieval.{dataset}", metric=metric, higher_is_better=False)
+    own: dict[str, Any] = dict(score=f"retrieval.{dataset}", higher_is_better=False)
+    meaning = "The share of test sentences whose nearest vector in another language is not their translation."
+    yield Measure(label=f"Retrieval error, {dataset}", metric="error", meaning=meaning, **own)
+    meaning = "The same error as LASER measures it, which discounts sentences that are close to all others."
+    yield Measure(label=f"xsim, {dataset}", metric="xsim", meaning=meaning, **own)
 
 
 class Retrieval(Evaluation[None]):

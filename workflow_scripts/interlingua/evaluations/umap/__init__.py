@@ -158,6 +158,7 @@ class Umap(Evaluation[UmapSettings]):
                     make=draw_map,
                     section="The shared space",
                     caption=f"{kind.capitalize()} of {self._maps[0].dataset}, encoded by {variant} (UMAP)",
+                    notes=["Close points have similar vectors. The axes mean nothing."],
                     files=[encoder_map(RELATIVE, variant)],
                     subjects=[kind],
                     marker_scale=scale,

@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from bokeh.resources import Resources
 
 from interlingua.evaluations.umap import EXPLORER, Explorer, Project, encoder_map
-from interlingua.files import read_json, read_lines, write_text
+from interlingua.files import fingerprint, read_json, read_lines, write_text
 from interlingua.layout import Layout
-from interlingua.report.style import COLOURS, render
+from interlingua.report.style import render
 from interlingua.symbols import UPOS
 from interlingua.text.tokenizers import Tokenizer, plain, tokenizer_for
 
 TEMPLATE = Path(__file__).parent / "templates" / "explorer.html"
-GRID = 4000  # points are stored as whole numbers up to this
+GRID = 20_000  # points are stored as whole numbers up to this
 
 
 def write_explorer(page: Explorer, layout: Layout) -> None:
@@ -28,9 +29,9 @@ def write_explorer(page: Explorer, layout: Layout) -> None:
         for lang in languages
         for word in content[line][lang]["words"]
     ]
-    data = {
+    data: dict[str, Any] = {
         "languages": languages,
-        "colours": COLOURS,
+        "lines": list(map(int, content)),
         "tags": UPOS if tagged else [],
         "grid": GRID,
         "sentences": [[entries[lang]["sentence"] for lang in languages] for entries in content.values()],
@@ -42,7 +43,10 @@ def write_explorer(page: Explorer, layout: Layout) -> None:
         },
         "variants": [_points(layout, step, own, languages) for step, own in zip(page.maps, maps, strict=True)],
     }
-    write_text(layout.root / EXPLORER, render(TEMPLATE, page=page, dataset=dataset, data=data))
+    data["identity"] = fingerprint(data)  # a view that the browser remembers holds only for these maps
+    bokeh = Resources("inline", components=["bokeh", "bokeh-api"]).js_raw
+    html = render(TEMPLATE, page=page, dataset=dataset, seed=page.maps[0].seed, data=data, bokeh=bokeh)
+    write_text(layout.root / EXPLORER, html)
 
 
 def _points(layout: Layout, step: Project, content: dict[str, Any], languages: list[str]) -> dict[str, Any]:
@@ -52,13 +56,13 @@ def _points(layout: Layout, step: Project, content: dict[str, Any], languages: l
     for (target, layer), path in step.decoder_maps(layout).items():
         rows = read_json(path)["content"]
         sources = [lang for lang in languages if lang + target in rows[0]]
-        decoders[f"{target} decoder, layer {layer}"] = {
+        decoders[f"the {target} decoder, layer {layer}"] = {
             "languages": [languages.index(lang) for lang in sources],
             "points": _on_grid([row[lang + target][1] for row in rows for lang in sources]),
         }
     encoder = {"languages": list(range(len(languages))), "points": _on_grid([entry["embedding"] for entry in entries])}
     words = _on_grid([point for entry in entries for point in entry["words"].values()])
-    return {"name": step.variant, "views": {"encoders": encoder, **decoders}, "words": words}
+    return {"name": step.variant, "views": {"the encoders": encoder, **decoders}, "words": words}
 
 
 def _on_grid(points: list[list[float]]) -> list[int]:

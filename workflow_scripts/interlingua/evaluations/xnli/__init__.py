@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
 
@@ -68,9 +68,11 @@ class Xnli(Evaluation[XnliSettings]):
             )
 
     def measures(self) -> Iterator[Measure]:
-        yield Measure(label="XNLI", score="xnli", metric="accuracy")
-        label, weigh = "XNLI, drop from English", tables.drop_from_english
-        yield Measure(label=label, score="xnli", metric="accuracy", weigh=weigh, higher_is_better=False)
+        own: dict[str, Any] = dict(score="xnli", metric="accuracy")
+        meaning = "How often a classifier, trained on English vectors, tells in each language whether one sentence "
+        yield Measure(label="XNLI", meaning=f"{meaning}follows from another. Chance is 0.333.", **own)
+        label, meaning = "XNLI, drop from English", "That accuracy in English, less its mean in the other languages."
+        yield Measure(label=label, weigh=tables.drop_from_english, higher_is_better=False, meaning=meaning, **own)
 
 
 EVALUATION = Xnli
