@@ -10,13 +10,16 @@ PACKAGES = $(BIN)/pip list --format=freeze
 # Two builds' CUDA libraries overwrite each other's files, so the earlier build goes first.
 REMOVE_TORCH = $(PACKAGES) | grep -E '^(torch=|triton=|nvidia-|cuda-)' | xargs -r $(BIN)/pip uninstall --quiet --yes
 
-.PHONY: demo install test lint test-slurm test-fairseq fairseq
+.PHONY: demo install docs test lint test-slurm test-fairseq fairseq
 
 # The demo needs no GPU, even in a SLURM job. It still takes one that is there.
 demo: $(INSTALLED)
 	@$(BIN)/interlingua run --preset demo --set-resources train:gpu=0 train_online:gpu=0
 
 install: $(INSTALLED)
+
+docs: $(INSTALLED)
+	$(BIN)/interlingua keys > docs/keys.md
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

@@ -1,17 +1,14 @@
-# The thesis experiment at full size. Lay your own file over it with --configfile: mappings are
-# merged, lists are replaced, and an unknown key is an error.
+# The thesis experiment at full size. Lay your own file over it with --configfile.
+# docs/keys.md explains every key, and so does `interlingua keys`.
 
-experiment: thesis # results go to results/<experiment>
-description: "" # shown at the top of the report
+experiment: thesis
+description: ""
 
 # ---- Data
 
-languages: [en, de, es, fr] # any usual code: zh, zho, zh-Hans, pt_BR, eng_Latn
-directions: [] # such as [en-de, de-en]; empty means all that have a corpus, or can be derived
+languages: [en, de, es, fr]
+directions: []
 
-# Two line-aligned files, or one with both languages; or `mtdata: ID`. docs/data.md has the formats. A pair without a corpus is
-# derived by joining two others on the pivot language's line. `check_alignment: false`, here or in a set
-# below, lets files pass whose sides seem out of step.
 corpora:
   - languages: [de, en]
     files: [data/europarl/europarl-v7.de-en.de, data/europarl/europarl-v7.de-en.en]
@@ -19,44 +16,37 @@ corpora:
     files: [data/europarl/europarl-v7.es-en.es, data/europarl/europarl-v7.es-en.en]
   - languages: [fr, en]
     files: [data/europarl/europarl-v7.fr-en.fr, data/europarl/europarl-v7.fr-en.en]
-# A corpus may have a `name`, and `one_way: true` if it is only for its first language into its second.
-monolingual: [] # {language, file, name}: for denoising and back-translation
-back_translation: [] # {name, direction, model, beam, shards}: a corpus that a model makes from monolingual text
-pivot: en # the first language, if this one is not among them
+monolingual: []
+back_translation: []
+pivot: en
 
-# With `files: null`, `held_out` rows (1000 unless given) are taken out of the corpora instead.
-# `pairs: all`, or {pair} in `files`, gives each pair sentences of its own.
-# `unseen_rows: N` cuts a test set to N rows that no corpus holds.
-# A test set may list the `languages` that it has. The numbered tables show the first test set.
-# `remove_from_training: false` scores a set without changing the corpus; lines that a model saw are left out.
 valid: {name: newstest2012, files: "data/newstest/newstest2012.{lang}"}
 tests:
   - {name: newstest2013, files: "data/newstest/newstest2013.{lang}"}
-reserve: 0 # further pivot sentences to keep out of training, with their translations
+reserve: 0
 
 cleaning:
-  max_words: 100 # in a script without spaces, estimated from the characters
-  max_ratio: 3 # of the longer side to the shorter, in words and in letters alike
-  drop_copies: true # pairs whose two sides are the same
-  drop_repeats: false # keep only the first of equal pairs
-  max_dropped: 0.5 # the run stops if a corpus would lose more than this share
-  min_derived: 0.1 # a derived pair is trained if it has this share of the larger corpus that it comes from
+  max_words: 100
+  max_ratio: 3
+  drop_copies: true
+  drop_repeats: false
+  max_dropped: 0.5
+  min_derived: 0.1
 
-# reversible gives every line back as it was, in any script. moses is the thesis's exact method.
-text: auto # reversible, unless a base model or an experiment of release 0.1 has moses
-vocabulary: 32000 # subwords for each language; reversible takes fewer for a small corpus, and more for a large script
-vocabulary_sizes: {} # exact sizes for some languages, such as {zh: 8000}
-joint_vocabulary: 64000 # for all languages together, in `universal` and `rnn`
+text: auto
+vocabulary: 32000
+vocabulary_sizes: {}
+joint_vocabulary: 64000
 
 tagger:
-  package: default_fast # Stanza's pretrained tagger, for languages without a treebank below
-  treebanks: [] # {language, train: [CoNLL-U files], test: a CoNLL-U file}: train a small tagger instead
-  steps: 600 # of such a training
-  shards: 16 # tagging jobs for each language
+  package: default_fast
+  treebanks: []
+  steps: 600
+  shards: 16
 
 # ---- Models (the thesis's figure 5)
 
-engine: torch # or fairseq, after `make fairseq`
+engine: torch
 
 model:
   width: 512
@@ -65,60 +55,52 @@ model:
   encoder_layers: 6
   decoder_layers: 6
   dropout: 0.3
-  tie_output: false # true also uses the embedding table as the output layer; good for little data
-  pos_head: none # none, individual or shared
-  family: specific # modules for each language; or one set for all: universal (a Transformer) or rnn
-  # Who owns each part: language, group or all; null leaves it as the family has it. A list gives one owner for each
-  # layer and ends at the top, so [language, all] shares only the top layer. docs/sharing.md has examples.
+  tie_output: false
+  pos_head: none
+  family: specific
   sharing: {embeddings: null, encoder: null, decoder: null, output: null}
-  groups: {} # such as {north: [de, nl], south: [es, it]}; empty groups related languages
-  adapters: 0 # the inner width of each language's adapter on every shared layer
-  target_tag: decoder # source also marks each source sentence with the language to translate it into
-  equal_weights: false # true widens a model that shares modules until it has as many weights as one that does not
+  groups: {}
+  adapters: 0
+  target_tag: decoder
+  equal_weights: false
 
 training:
-  batch_tokens: 2000 # sentences x the longest of them
-  batches_per_pair: 16 # in an update; each is used in both directions
-  pairs_per_update: auto # an update has batches for at most so many pairs: a number, all, or auto, which is 6
-  # Each pair's share of the batches: equal; a temperature T, for size^(1/T); or weights, such as {de-en: 3}.
-  sampling: auto # equal if no pair has over twice the lines of another, and otherwise temperature 2
+  batch_tokens: 2000
+  batches_per_pair: 16
+  pairs_per_update: auto
+  sampling: auto
   learning_rate: 0.001
   warmup_updates: 4000
   warmup_start: 1.0e-7
   adam_betas: [0.9, 0.98]
   label_smoothing: 0.1
-  validate_every: 1000 # updates; an epoch of Europarl is about 2000
+  validate_every: 1000
   pos_weight: 1.0
-  contrastive_weight: 0 # pulls a sentence's vector towards its translation's; combines with either head
+  contrastive_weight: 0
   contrastive_temperature: 0.1
-  contrastive_margin: 0 # a translation must beat the other sentences by so much cosine
-  denoising: 0 # batches of damaged sentences to restore, for each batch of parallel text
-  denoising_drop: 0.1 # the share of subwords that are dropped
-  denoising_shuffle: 3 # the most places that a subword moves
-  self_training: 0 # the share of batches that the model translates into a third language, to learn untrained directions
-  self_training_after: null # updates; null is twice the warm-up
-  fine_tune: false # true trains base_model's weights too, in a copy
-  freeze: none # adaptive, or a code (n-n, n-f, f-n) for each of `directions`
-  average: 1 # the model is the mean of so many best checkpoints
-  running_average: 0 # 0.1 validates and publishes a mean of the weights over about the last tenth of the updates
-  optimizer: adam # muon uses Muon for the layers' matrices, with the first beta as its momentum
-  decay_until: 0 # an update at which the rate has fallen linearly to zero; 0 keeps the inverse square root.
-  # stopping.max_updates must not exceed it
+  contrastive_margin: 0
+  denoising: 0
+  denoising_drop: 0.1
+  denoising_shuffle: 3
+  self_training: 0
+  self_training_after: null
+  fine_tune: false
+  freeze: none
+  average: 1
+  running_average: 0
+  optimizer: adam
+  decay_until: 0
   weight_decay: 0
   clip_norm: 0
 
-# These can be changed later: training goes on from its state, or finds the earlier model again.
 stopping:
   max_updates: 200000
-  patience: 5 # validations without a better loss; null trains to max_updates
-  choose_by: translation # summed adds the POS loss, as the thesis did
+  patience: 5
+  choose_by: translation
 
-base_model: null # a model folder to add languages to, or to fine-tune
+base_model: null
 
-# Each variant is a set of changes to model, training and stopping; and to its data: {directions, drop, add}.
 variants: [baseline, pos_individual, pos_shared]
-# Outside models to measure beside them: Hugging Face names or folders, and our model folders. An entry may also be
-# {model: ..., name: ..., revision: ..., kind: encoder or translator, precision: float32, bfloat16 or float16}.
 references: []
 definitions:
   baseline: {}
@@ -137,50 +119,46 @@ definitions:
   rnn: {model: {family: rnn, encoder_layers: 1, decoder_layers: 1}}
 seeds: [1]
 
-# When other code or other test sets would change a stored training: ask, retrain or keep.
 on_code_change: ask
 
-# Changing these reruns nothing. GPUs, memory and time limits are set in slurm/config.yaml.
 compute:
   training_threads: 8
-  cpu_processes: 1 # data-parallel processes of a training without GPUs
-  precision: auto # bf16 where the hardware has it, fp16 on other GPUs with tensor cores, otherwise fp32
-  pass_tokens: null # tokens in one forward pass; null fits them to the GPU's memory
-  compile: auto # torch.compile: on GPUs only
-  save_every_minutes: 15 # the most that a killed job can lose
-  snapshots: true # keep half-precision models of validations 1, 2, 4, 8, ... for the STS curve
+  cpu_processes: 1
+  precision: auto
+  pass_tokens: null
+  compile: auto
+  save_every_minutes: 15
+  snapshots: true
   fairseq_python: .peers/fairseq/bin/python
 
 # ---- Measurements
 
-# xnli and gender need English. Also erasure, and a .py file of your own.
 evaluations: [bleu, pos, pos_probe, retrieval, layers, xnli, gender, umap]
-erasure: {translated_lines: 300} # for BLEU after each erasure; 0 measures only retrieval
-# Also sts, mining, online and expansion. `snakemake sts` adds one for as long as its scores are on disk.
+erasure: {translated_lines: 300}
 
-bleu: {zero_shot: all} # the untrained directions to test: all, none, or a list such as [de-fr]
-decoding: {beam: 5, length_penalty: 1.0} # a beam of at most 1000
-example_line: 1280 # of the first test set, for tables 3, 5 and 7; the thesis's sentence begins this line
+bleu: {zero_shot: all}
+decoding: {beam: 5, length_penalty: 1.0}
+example_line: 1280
 
 xnli:
-  train: [data/multinli/multinli_1.0_train.jsonl] # of several, the first that exists
-  train_pairs: null # use only so many
+  train: [data/multinli/multinli_1.0_train.jsonl]
+  train_pairs: null
   dev: data/xnli/xnli.dev.tsv
   test: data/xnli/xnli.test.tsv
-  test_pairs: 5010 # in each language; another count is refused
+  test_pairs: 5010
   epochs: 10
 
 gender: {file: data/winomt/en.txt, train_rows: 1000, repeats: 5}
 
 umap: {sentences: 500, neighbours: 10, min_dist: 0.005}
 
-# ---- Applications. Each leaves out the tracks, pairs and directions whose languages are not trained.
+# ---- Applications
 
 sts:
   name: sts2017
   inputs: data/sts2017/STS.input.{track}.txt
   gold: data/sts2017/STS.gs.{track}.txt
-  tracks: # a track's name does not give the order of its columns
+  tracks:
     - {name: track1.ar-ar, columns: [ar, ar]}
     - {name: track2.ar-en, columns: [en, ar]}
     - {name: track3.es-es, columns: [es, es]}
@@ -188,33 +166,31 @@ sts:
     - {name: track4b.es-en, columns: [en, es]}
     - {name: track5.en-en, columns: [en, en]}
     - {name: track6.tr-en, columns: [en, tr], scored: 250}
-  encoders: [] # Hugging Face baselines: google-bert/bert-base-multilingual-cased, sentence-transformers/LaBSE
+  encoders: []
 
 mining:
   name: bucc
   pairs: [de-en, fr-en]
-  prefix: data/bucc/{pair}.training # of .de, .en and .gold; null builds a set from the `reserve` rows, with
-  gold: 150 # so many pairs
-  sentences: 5000 # among so many sentences a side
-  closed: null # a second set without unlisted translations: {name, pairs, first, second}, from three "file.{lang}"
+  prefix: data/bucc/{pair}.training
+  gold: 150
+  sentences: 5000
+  closed: null
 
 online:
   languages: [de, en]
-  documents: null # linked documents, such as "wikipedia/*.{lang}"
-  known: null # line-aligned text on which to measure the selection; null takes the validation set
-  recipe: {epochs: 3, batch_tokens: 1000, learning_rate: 3.0e-5} # a higher rate soon undoes what the model knew
+  documents: null
+  known: null
+  recipe: {epochs: 3, batch_tokens: 1000, learning_rate: 3.0e-5}
 
 expansion:
   name: muse
   directions: [de-en, en-de, es-en, en-es, fr-en, en-fr]
   train: data/muse/{direction}.0-5000.txt
   test: data/muse/{direction}.5000-6500.txt
-  random_negatives: 3 # for each word, besides its neighbour in rank; the slides have 0
+  random_negatives: 3
 
 # ---- Sources
 
-# Only files that the experiment needs and lacks are fetched. `files` maps a path to the member of
-# the archive, or to null for a plain file. Without a sha256, the first download's is recorded.
 downloads:
   - url: http://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz
     sha256: 0224c7c710c8a063dfd893b0cc0830202d61f4c75c17eb8e31836103d27d96e7
@@ -358,7 +334,6 @@ downloads:
   - url: https://dl.fbaipublicfiles.com/arrival/dictionaries/en-fr.5000-6500.txt
     files: {data/muse/en-fr.5000-6500.txt: null}
 
-# A file with another number of lines is refused, however it got there. null lifts a check.
 rows:
   data/europarl/europarl-v7.de-en.de: 1920209
   data/europarl/europarl-v7.de-en.en: 1920209

@@ -1,4 +1,5 @@
 import random
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from scipy import stats
 
 from interlingua.evaluations.bleu.measure import Scorer
 from interlingua.evaluations.bootstrap import resampled_share
+from interlingua.report import summary
 from interlingua.report.comparison import Estimate, over_items, over_trainings, p_value
+from interlingua.report.formats import to_markdown
 from interlingua.report.results import Results
 from interlingua.report.tables import build
 from interlingua.scores import Score, Scores, read_scores, write_scores
@@ -55,9 +58,31 @@ def test_the_comparison_names_the_noise_that_a_difference_exceeds(tmp_path):
     assert table["XNLI", "pos_shared"][4] == "-0.075"
     assert table["XNLI, drop from English", "baseline"][2] == "0.100 ± 0.000"
 
+    results = Results(project.layout, item.selection([1, 2]))
+    assert list(summary.sentences(results, item)) == [
+        "aligned is best at XNLI, by more than noise.",
+        ANY,
+        "Against baseline, aligned is better at XNLI.",
+        "Noise means other test sentences, and training again, judged from 2 seeds.",
+    ]
+    assert "| XNLI | 0.475 ± 0.035 | **0.626 ± 0.037** | 0.400 ± 0.177 |" in to_markdown(summary.summary(results, item))
+    assert "ender" not in " ".join(build(results, item).notes)
+
     for seed in (1, 2):
         path = project.layout.scores("pos_shared", seed, "xnli")
         write_scores(path, read_scores(path)._replace(test_data="b"))
     other = build(Results(project.layout, item.selection([1, 2])), item)
     assert {row[1] for row in other.rows} == {"baseline", "aligned"}
     assert "Scored on other test data, and left out: pos_shared, seed 1." in other.notes
+
+
+def test_a_tiny_difference_has_the_digits_that_show_its_verdict(tmp_path):
+    project = Project(tmp_path, variants=["baseline", "aligned"], evaluations=["pos_probe"])
+    item = project.experiment.graph.steps["table.comparison"].item
+    for variant, low, high in (("baseline", 0.999, 0.999), ("aligned", 0.99904, 0.99944)):
+        rows = [Score("pos_probe", "synthetic", "en", "accuracy", (low + high) / 2)]
+        resamples = {"accuracy": {"en": [low, high] * 50}}
+        write_scores(project.layout.scores(variant, 1, item.scores[0]), Scores(rows, {"resamples": resamples}, "a"))
+    results = Results(project.layout, item.selection([1]))
+    assert build(results, item).texts[1][4:] == ["0.00024", "[0.00004, 0.00044]", "–", "better: test items"]
+    assert summary.summary(results, item).texts == [["POS probe, synthetic", "0.9990", "0.9992"]]

@@ -22,7 +22,8 @@ from interlingua.corpus.download import download
 from interlingua.corpus.parallel import read_bitext
 from interlingua.errors import UserError
 from interlingua.files import BLOCK_BYTES
-from interlingua.text.tagger import Tagger
+from interlingua.symbols import UPOS
+from interlingua.text.tagger import Tagger, open_pipeline
 
 TEXT = b"Resumption of the session\n" * 50
 
@@ -247,5 +248,7 @@ def test_a_stanza_package_is_fetched_once_and_then_loads_offline(serve, project)
     tags = Tagger("eng_Latn", Path("data/stanza/en/default_fast"))(sentences).tolist()
     assert len(tags) == 5
     assert tags == Tagger("en", project.layout.tagger("en"))(sentences).tolist()
+    by_stanza = open_pipeline("en", project.layout.tagger("en"), "cpu")(list(filter(None, sentences))).get("upos")
+    assert [UPOS[tag] for tag in tags] == by_stanza
     assert len(Tagger("en", Path("data/stanza/en/default_fast"))([["Don", "￭'t", "go"]])) == 3
     assert "no POS package 'combind'" in fetch("combind").stderr

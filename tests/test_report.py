@@ -1,7 +1,9 @@
 import csv
 import io
+import re
 from itertools import pairwise
 
+import pytest
 from markdown_it import MarkdownIt
 from project import Project
 
@@ -45,6 +47,29 @@ def test_text_stays_text_in_csv_and_numbers_stay_numbers():
 def test_latex_compiles_whatever_the_text(compile_latex):
     characters = [["".join(map(chr, range(start, start + 32))), Number(1, 1, 0.5)] for start in range(32, 0x180, 32)]
     assert compile_latex(to_latex(TABLE, "a_b") + to_latex(Table("t", ["a", "b"], characters), "c"))
+
+
+def test_other_scripts_stay_text_under_an_engine_that_can_set_them(compile_latex):
+    body = to_latex(Table("t", ["a"], [["中 50%"]]), "t")
+    assert "Missing character: There is no 中" in compile_latex(body, "lualatex")  # the test's font is Latin
+    assert "Missing character" not in compile_latex(body)
+
+
+@pytest.mark.parametrize("seeds", [False, True])
+def test_wide_and_long_tables_fit_on_a4(compile_latex, seeds):
+    value, interval = Number(25.123, 2, 0.25 if seeds else None, True, True), "[-10.123, -10.456]"
+    header = ["Measure", "Variant", "Value", "Test items", "Difference", "Paired test items", "Seeds", "Significant"]
+    row = ["XNLI, drop from English", "pos_individual", value, interval, value, interval, interval * seeds or None]
+    tables = [
+        Table("comparison", header, [[*row, "better: test items, seeds"]] * 40, ["A note. " * 60]),
+        Table("matrix", ["From", *(f"l{n}" for n in range(30))], [["zh_Hans", *[value] * 30]] * 30),
+        Table(
+            "examples", ["Direction", "Text"], [["en-zh", "我喜欢猫。" * 12], ["en-de", "Ein langer Satz. " * 30]] * 12
+        ),
+    ]
+    body = "".join(to_latex(table, table.title) for table in tables)
+    assert body.count("25.12") == 40 * 2 + 30 * 30
+    assert re.findall("Overfull.*|Float too large.*", compile_latex(body)) == []
 
 
 def test_seeds_give_a_deviation_and_a_missing_cell_stays_out_of_the_mean(tmp_path):

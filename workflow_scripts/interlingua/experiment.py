@@ -32,7 +32,7 @@ STAGES = ("download", "corpus", "arrays", "tags", "models", "figures", "report")
 
 
 @cache
-def _config_type() -> type[Config]:
+def config_type() -> type[Config]:
     sections: dict[str, Any] = {name: own.section for name, own in evaluation_types().items() if own.section}
     return create_model("Config", __base__=Config, **sections)
 
@@ -44,7 +44,7 @@ def _evaluation_of(name: str) -> str:
 def parse_config(values: Mapping[str, Any]) -> Config:
     # A section whose keys all have defaults need not be written anywhere.
     empty: dict[str, Any] = {name: {} for name, own in evaluation_types().items() if own.section}
-    config = validate(_config_type(), {**empty, **values})
+    config = validate(config_type(), {**empty, **values})
     if unknown := [name for name in config.evaluations if _evaluation_of(name) not in evaluation_types()]:
         raise UserError(f"evaluations: '{unknown[0]}' is none of {', '.join(evaluation_types())}, and no .py file")
     return config

@@ -34,6 +34,14 @@ def init(
 
 
 @app.command()
+def keys(beginning: Annotated[str, typer.Argument(help="Such as `training`. Default: all keys.")] = "") -> None:
+    """Explain the config's keys."""
+    from interlingua.workflow.keys import keys_page
+
+    typer.echo(keys_page(beginning), nl=False)
+
+
+@app.command()
 def doctor(
     results: Annotated[Path, typer.Argument(help="Where the results will go.")] = Path("results"),
     gigabytes: Annotated[float, typer.Option(min=0, help="Free space needed; 14 hold one thesis training.")] = 14,

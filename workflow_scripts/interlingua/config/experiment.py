@@ -36,43 +36,87 @@ MAX_BEAM = 1000
 
 class Decoding(Section):
     beam: Annotated[int, Field(ge=1, le=MAX_BEAM)]
+    """How many hypotheses the beam search keeps, at most 1000."""
     length_penalty: NonNegativeFloat
+    """A hypothesis's log-probability is divided by its length to this power. A higher value favours longer
+    translations."""
 
 
 class Config(Section):
     experiment: Name
+    """The experiment's name. Its results go to `results/<experiment>`."""
     description: str
+    """A line for the top of the report."""
     languages: Annotated[list[Lang], Field(min_length=2)]
+    """The language codes, such as `zh`, `zho`, `zh-Hans`, `pt_BR` or `eng_Latn`."""
     directions: list[Direction]
+    """The directions to train, such as `[en-de, de-en]`. Empty means all that have a corpus or can be derived."""
     pivot: Lang
+    """A pair without a corpus is made by joining two corpora on this language. If it is not among the languages, the
+    first of them is used."""
     corpora: Annotated[list[Corpus], Field(min_length=1)]
+    """The parallel training texts, as a list. A pair may have several."""
     monolingual: list[Monolingual] = Field(default_factory=list)
+    """Texts in one language, as a list, for denoising and back-translation."""
     back_translation: list[BackTranslation] = Field(default_factory=list)
+    """Corpora that a model makes from monolingual text, as a list."""
     valid: Dataset
+    """The validation set, which decides when training stops and which checkpoint is kept."""
     tests: Annotated[list[Dataset], Field(min_length=1)]
+    """The test sets, as a list. Each has the keys of `valid`. The numbered tables show the first."""
     reserve: NonNegativeInt
+    """How many further pivot sentences to keep out of training, with their translations. `mining` can build its sets
+    from them."""
     cleaning: Cleaning
+    """Which sentence pairs are dropped before training."""
     text: Literal["auto", "reversible", "moses"] = "auto"
+    """How lines become tokens. `reversible` gives every line back as it was, and `moses` is the thesis's method. `auto`
+    is `reversible`, unless a base model or an experiment of release 0.1 uses `moses`."""
     vocabulary: Annotated[int, Field(ge=300)]
+    """The number of subwords for each language. `reversible` takes fewer for a small corpus, and more for a large
+    script."""
     vocabulary_sizes: dict[Lang, Annotated[int, Field(ge=300)]] = Field(default_factory=dict)
+    """Exact sizes for some languages, such as `{zh: 8000}`."""
     joint_vocabulary: Annotated[int, Field(ge=300)]
+    """The number of subwords where all languages share them, as in `universal` and `rnn`."""
     tagger: Tagger
+    """Where the part-of-speech (POS) tags come from."""
     engine: Literal["torch", "fairseq"]
+    """The program that trains: `torch`, which is ours, or `fairseq`."""
     model: Architecture
+    """The model's shape."""
     training: Recipe
+    """How the model is trained."""
     stopping: Stopping
+    """When training ends. You can change these later, and training goes on from its saved state."""
     base_model: str | None
+    """A model folder to add languages to, or to fine-tune."""
     variants: Annotated[list[Name], Field(min_length=1)]
+    """The variants to train, by their names in `definitions`."""
     definitions: dict[Name, dict[Literal["model", "training", "stopping", "data"], dict[str, Any]]]
+    """Each variant's changes to `model`, `training` and `stopping`, and its `data`."""
     references: list[ReferenceOrName] = Field(default_factory=list)
+    """Models that are measured beside the variants but not trained, as a list. An entry is a Hugging Face name, a
+    folder, or a mapping of the keys below."""
     seeds: Annotated[list[PositiveInt], Field(min_length=1)]
+    """Each variant is trained once for each of these random seeds."""
     on_code_change: Literal["ask", "retrain", "keep"]
+    """What to do when new code or other test sets would change a stored training: `ask`, `retrain` or `keep`."""
     compute: Compute
+    """How jobs use their machines. Changing these reruns nothing. GPUs, memory and time limits are set in
+    `slurm/config.yaml`."""
     evaluations: list[str]
+    """What to measure. Beside the defaults there are `erasure`, `sts`, `mining`, `online`, `expansion`, and a `.py`
+    file of your own. `xnli` and `gender` need English."""
     decoding: Decoding
+    """How test sets are translated."""
     example_line: PositiveInt
+    """The line of the first test set whose translations the report shows. The thesis's example begins the default
+    one."""
     downloads: list[Download]
+    """Where to get raw files, as a list. Only those that the experiment needs and lacks are fetched."""
     rows: dict[str, PositiveInt | None]
+    """The number of lines that a raw file must have, by its path. `null` lifts a check."""
 
     @field_validator("directions", "pivot", "corpora", "monolingual", "back_translation", "vocabulary_sizes", "tagger")
     @classmethod

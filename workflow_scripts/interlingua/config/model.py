@@ -17,9 +17,14 @@ class Sharing(Section):
     """None leaves a part as the family has it, and the output layer as the embeddings."""
 
     embeddings: Level | None = None
+    """The table of subword vectors. Languages that share it also share a vocabulary."""
     encoder: Level | ByLayer | None = None
+    """The encoder's layers. A list gives an owner for each layer and ends at the top, so `[language, all]` shares only
+    the top layer. The final layer norm goes with the top layer."""
     decoder: Level | ByLayer | None = None
+    """The decoder's layers, in the same way."""
     output: Level | None = None
+    """The output layer. It follows `embeddings` unless you set it, and must do so under `tie_output`."""
 
     @property
     def uses_groups(self) -> bool:
@@ -28,20 +33,37 @@ class Sharing(Section):
 
 class Architecture(Section):
     width: Annotated[int, Field(ge=8, multiple_of=4)]
+    """The size of the embeddings and of every layer's states."""
     feed_forward: PositiveInt
+    """The inner size of each feed-forward block."""
     heads: PositiveInt
+    """The number of attention heads."""
     encoder_layers: PositiveInt
+    """The number of layers in each encoder."""
     decoder_layers: PositiveInt
+    """The number of layers in each decoder."""
     dropout: Fraction
+    """The share of values that are zeroed in training."""
     tie_output: bool = False
+    """`true` uses the embedding table as the output layer too, which helps with little data."""
     pos_head: Literal["none", "individual", "shared"] = "none"
+    """A classifier that learns POS tags from the encoder: `none`, `individual` for one in each language, or
+    `shared`."""
     family: Literal["specific", "universal", "rnn"] = "specific"
+    """`specific` gives each language its own modules. `universal` is one Transformer for all, and `rnn` one recurrent
+    model."""
     sharing: Sharing = Sharing()
+    """Who owns each part: one `language`, a `group`, or `all`. `null` leaves a part as the family has it."""
     groups: dict[Name, list[Lang]] = Field(default_factory=dict)
+    """The groups, such as `{north: [de, nl], south: [es, it]}`. Empty groups related languages."""
     adapters: NonNegativeInt = 0
+    """Gives each language a small feed-forward block of this inner size after every shared layer."""
     target_tag: Literal["decoder", "source"] = "decoder"
+    """`decoder` starts a shared decoder with the target language's tag. `source` tells the encoder too."""
     equal_weights: bool = False
-    added: tuple[Lang, ...] = ()  # to a base model: they have subwords of their own, whatever the others share
+    """`true` widens a model that shares modules until it has as many weights as one that does not."""
+    added: tuple[Lang, ...] = ()
+    """Leave it out. A training with a base model lists its new languages here, in `model.json`."""
 
     @property
     def vocabulary(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -169,10 +169,14 @@ def _shown(interval: Interval, digits: int) -> str | None:
     return interval and f"[{interval[0]:.{digits}f}, {interval[1]:.{digits}f}]"
 
 
+def enough_digits(measure: Measure, suffice: Callable[[int], bool]) -> int:
+    return next(filter(suffice, range(measure.digits, MOST_DIGITS)), MOST_DIGITS)
+
+
 def _against(own: Difference, measure: Measure) -> list[Cell]:
     """With as many digits as it takes to see on which side of zero each interval ends."""
     ends = [end for interval in (own.over_items, own.over_seeds) for end in interval or () if end]
-    digits = next((n for n in range(measure.digits, MOST_DIGITS) if all(round(end, n) for end in ends)), MOST_DIGITS)
+    digits = enough_digits(measure, lambda n: all(round(end, n) for end in ends))
     beyond = [noise for noise, exceeded in own.exceeds.items() if exceeded]
     verdict = f"{own.verdict(measure)}: {', '.join(beyond)}" if beyond else "no" if own.exceeds else None
     return [Number(own.mean, digits), _shown(own.over_items, digits), _shown(own.over_seeds, digits), verdict]

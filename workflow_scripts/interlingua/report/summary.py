@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from interlingua.report.comparison import Finding, difference, findings
+from interlingua.report.comparison import Finding, difference, enough_digits, findings
 from interlingua.report.formats import Cell, Table
 from interlingua.report.style import look
 
@@ -33,8 +33,9 @@ def summary(results: Results, item: Item) -> Table:
     rows: list[list[Cell]] = []
     for finding in findings(results, item):
         values = {name: own.value for name, own in finding.entries.items()}
-        best = [values[name].value for name in _ranked(finding)[:1]]
-        marked = {name: replace(own, is_best=[own.value] == best) for name, own in values.items()}
+        top = [values[name].value for name in _ranked(finding)[:2]]
+        digits = enough_digits(finding.measure, lambda n: len({round(own, n) for own in top}) == len(set(top)))  # noqa: B023
+        marked = {name: replace(own, digits=digits, is_best=[own.value] == top[:1]) for name, own in values.items()}
         rows.append([f"{finding.label}{'' if finding.measure.higher_is_better else ' (lower is better)'}"])
         rows[-1] += map(marked.get, item.variants)
     header, notes = ["Measure", *item.variants], ["The best value of a row is in bold, however small its lead."]
@@ -47,18 +48,22 @@ def _listed(names: Iterable[str]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def _named(finding: Finding) -> str:
-    name, _, rest = finding.label.partition(", ")
-    return f"{name} ({rest})" if rest else name
-
-
 def sentences(results: Results, item: Item) -> Iterator[str]:
     found, reference = findings(results, item), item.variants[0]
+    terms = [own.measure.term for own in {own.measure.label: own for own in found}.values()]
+
+    def named(finding: Finding) -> str:
+        """With its test set only if the measure has several."""
+        measure = finding.measure
+        short = finding.label.replace(measure.label, measure.term) if terms.count(measure.term) == 1 else finding.label
+        name, _, rest = short.partition(", ")
+        return f"{name} ({rest})" if rest else name
+
     clear, close = defaultdict(list), defaultdict(list)
     for finding in found:
         if ranked := _ranked(finding):
             lead = difference(results, ranked[:2], finding.measure, finding.weights)
-            (clear if lead and lead.is_clear else close)[ranked[0]].append(_named(finding))
+            (clear if lead and lead.is_clear else close)[ranked[0]].append(named(finding))
     for variant, labels in clear.items():
         yield f"{variant} is best at {_listed(labels)}, by more than noise."
     for variant, labels in close.items():
@@ -67,7 +72,7 @@ def sentences(results: Results, item: Item) -> Iterator[str]:
         verdicts = defaultdict(list)
         for finding in found:
             if (entry := finding.entries.get(variant)) and entry.difference and entry.difference.is_clear:
-                verdicts[entry.difference.verdict(finding.measure)].append(_named(finding))
+                verdicts[entry.difference.verdict(finding.measure)].append(named(finding))
         if verdicts:
             said = "; it is ".join(f"{word} at {_listed(labels)}" for word, labels in sorted(verdicts.items()))
             yield f"Against {reference}, {variant} is {said}."
@@ -102,7 +107,7 @@ def differences(axes: Axes, results: Results, item: Item) -> None:
                 style = look(place + 1)
                 for interval, width in ((own.over_items, 3), (own.over_seeds, 1)):
                     panel.plot(interval or [], [place] * len(interval or []), color=style["color"], linewidth=width)
-                panel.plot(own.mean, place, markersize=5, markeredgecolor="white", markeredgewidth=0.5, **style)
+                panel.plot(own.mean, place, markersize=8, markeredgecolor="white", **style)
         panel.axvline(0, color="0.3", linewidth=0.8)
         panel.set_title(finding.label.replace(", mean of", ",\nmean of"), fontsize=9, pad=3)
         panel.set_xlabel("better →" if finding.measure.higher_is_better else "← better", fontsize=7, labelpad=1)

@@ -26,7 +26,7 @@ STAGES = {  # by the beginning of a step's module
     "evaluations.bleu.translation": "Translation",
     "evaluations": "Measurement",
 }
-MOST_WARNINGS, PROGRESS_LINES, LAST_LINES = 12, 12, 8
+MOST_WARNINGS, PROGRESS_LINES, LAST_LINES = 6, 12, 8
 
 
 def stage_of(step: Step) -> str:
@@ -96,8 +96,6 @@ class Display:
     def close(self) -> None:
         if self._console.is_terminal:
             self._bars.stop()
-        if (more := len(self._warnings) - MOST_WARNINGS) > 0:
-            self._console.print(f"warning: {more:,} more are in {self._layout.log('*').parent}")
 
     def _show_stage(self, stage: str) -> None:
         done, size = self._done[stage], self._sizes[stage]
@@ -122,8 +120,13 @@ class Display:
         return []
 
     def _warn(self, name: str) -> None:
-        for line in self._log(name):
-            if line.startswith("warning: ") and line not in self._warnings:
-                self._warnings.add(line)
-                if len(self._warnings) <= MOST_WARNINGS:
-                    self._console.print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line))  # it may quote a corpus
+        new = [
+            line
+            for line in dict.fromkeys(self._log(name))
+            if line.startswith("warning: ") and line not in self._warnings
+        ]
+        self._warnings.update(new)
+        for line in new[:MOST_WARNINGS]:
+            self._console.print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line))  # it may quote a corpus
+        if (more := len(new) - MOST_WARNINGS) > 0:
+            self._console.print(f"warning: {more:,} more in {self._log_file(name)}")

@@ -1,5 +1,5 @@
 # Run it from this folder with `interlingua run --configfile` and this file's name.
-# It is laid over the thesis's config.yaml, which explains every key.
+# It is laid over the thesis's config.yaml. `interlingua keys` explains every key.
 experiment: $experiment # results go to results/<experiment>
 
 languages: $languages
@@ -31,7 +31,7 @@ training:
   running_average: 0.1
 stopping: {max_updates: $max_updates, patience: 5} # raise max_updates later, and training goes on from its state
 
-# Also aligned, grouped, interlingual, universal and rnn. pos_individual and pos_shared download Stanza's taggers.
+# Also aligned, retriever, grouped, interlingual, universal and rnn. The pos_ variants download Stanza's taggers.
 variants: [baseline]
 seeds: [1] # [1, 2, 3] gives deviations and intervals over seeds
 

@@ -15,6 +15,7 @@ from interlingua.workflow.plan import Plan
 
 class BleuSettings(Section):
     zero_shot: Literal["all", "none"] | list[Direction] = "all"
+    """The untrained directions to test: `all`, `none`, or a list such as `[de-fr]`."""
 
     @field_validator("zero_shot", mode="before")
     @classmethod

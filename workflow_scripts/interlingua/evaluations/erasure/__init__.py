@@ -21,6 +21,7 @@ from interlingua.workflow.step import Step
 
 class ErasureSettings(Section):
     translated_lines: NonNegativeInt = 300
+    """The test lines to translate after each erasure. 0 measures only retrieval."""
 
 
 class ScoreErasure(ScoreStep):

@@ -22,10 +22,16 @@ from interlingua.workflow.step import Step
 
 class ExpansionSettings(Section):
     name: Name
+    """The lexicons' name in tables."""
     directions: list[Direction]
+    """The directions that have lexicons."""
     train: Annotated[str, StringConstraints(pattern=r"\{direction\}")]
+    """The lexicons that the reranker learns from, with `{direction}` in their name."""
     test: Annotated[str, StringConstraints(pattern=r"\{direction\}")]
+    """The lexicons that it is tested on."""
     random_negatives: NonNegativeInt
+    """For each training word, the reranker sees the wrong candidate that is ranked next to the right one, and this many
+    random wrong ones. The slides use 0."""
 
     def files(self, part: Literal["train", "test"]) -> dict[Direction, Path]:
         return {own: Path(getattr(self, part).replace("{direction}", own)) for own in self.directions}

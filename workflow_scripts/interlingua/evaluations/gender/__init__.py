@@ -20,8 +20,11 @@ from interlingua.workflow.step import Step
 
 class GenderSettings(Section):
     file: str
+    """The WinoMT sentences."""
     train_rows: PositiveInt
+    """How many of them the probe learns from. It is tested on the rest."""
     repeats: PositiveInt
+    """The number of random splits."""
 
 
 class ScoreGender(ScoreStep):

@@ -28,9 +28,13 @@ class ClosedSet(Section):
     """Three parallel texts that have no document in common."""
 
     name: Name
+    """The set's name in tables."""
     pairs: Pattern
-    first: Pattern  # gives only sentences of a pair's first language
+    """A parallel text, such as `a.{lang}`, that gives the pairs to find."""
+    first: Pattern
+    """A second parallel text, which gives the first language's other sentences."""
     second: Pattern
+    """A third, which gives the second language's."""
 
     def files(self, pair: Direction) -> list[Path]:
         patterns = self.pairs, self.first, self.second
@@ -39,11 +43,18 @@ class ClosedSet(Section):
 
 class MiningSettings(Section):
     name: Name
+    """The data's name in tables."""
     pairs: list[Direction]
+    """The language pairs to mine."""
     prefix: Annotated[str, StringConstraints(pattern=r"\{pair\}")] | None
+    """The name of BUCC files without their ending, such as `.de`, `.en` or `.gold`. `null` builds the sets from the
+    `reserve` lines."""
     gold: Annotated[int, Field(ge=4)]
+    """The number of pairs that a built set hides."""
     sentences: PositiveInt
+    """The number of sentences on each side of a built set."""
     closed: ClosedSet | None = None
+    """A second set, in which no translation is missing from the list of pairs."""
 
     @model_validator(mode="after")
     def _gold_fits(self) -> Self:

@@ -33,9 +33,13 @@ from interlingua.workflow.step import Step
 
 class OnlineSettings(Section):
     languages: tuple[Lang, Lang]
+    """The two languages to train."""
     documents: PerLanguage | None
+    """Linked documents, such as `wikipedia/*.{lang}`."""
     known: PerLanguage | None
+    """Line-aligned text on which the choice of pairs is measured. `null` takes the validation set."""
     recipe: OnlineRecipe
+    """How the model is trained on the pairs that it accepts."""
 
     @property
     def directions(self) -> list[Direction]:

@@ -26,16 +26,24 @@ from interlingua.workflow.step import Step
 
 class Track(Section):
     name: Annotated[str, StringConstraints(pattern=r"^[\w.-]+$")]
+    """What stands for `{track}` in the files' names."""
     columns: tuple[Lang, Lang]
-    scored: PositiveInt | None = None  # the first so many pairs, where the others have no score
+    """The languages of its two columns. A track's name does not give their order."""
+    scored: PositiveInt | None = None
+    """Uses only the first so many pairs, where the others have no score."""
 
 
 class StsSettings(Section):
     name: Name
+    """The data's name in tables."""
     inputs: Annotated[str, StringConstraints(pattern=r"\{track\}")]
+    """The files of sentence pairs, with `{track}` in their name."""
     gold: Annotated[str, StringConstraints(pattern=r"\{track\}")]
+    """The files of human similarity scores, likewise."""
     tracks: list[Track]
+    """The tracks, as a list. Those in languages that are not trained are left out."""
     encoders: list[Annotated[str, StringConstraints(pattern=HUB_NAME)]]
+    """Hugging Face encoders to score on STS alone. `references` puts them in every evaluation."""
 
     def files(self, track: Track) -> list[Path]:
         return [Path(pattern.replace("{track}", track.name)) for pattern in (self.inputs, self.gold)]

@@ -27,8 +27,11 @@ from interlingua.workflow.step import Step
 
 class UmapSettings(Section):
     sentences: Annotated[int, Field(ge=3)]
+    """How many test sentences a map shows."""
     neighbours: Annotated[int, Field(ge=2)]
+    """UMAP's number of neighbours. More of them show more of the overall shape."""
     min_dist: Fraction
+    """How tightly UMAP may pack points."""
 
 
 EXPLORER = Path("explorer.html")

@@ -20,11 +20,17 @@ from interlingua.workflow.step import Step
 
 class XnliSettings(Section):
     train: Annotated[list[str], Field(min_length=1)]
+    """The English pairs that the classifier learns from. Of several files, the first that exists is used."""
     train_pairs: PositiveInt | None
+    """Uses only the first so many. `null` uses all."""
     dev: str
+    """The pairs that choose the best epoch."""
     test: str
+    """The test pairs of all languages."""
     test_pairs: PositiveInt | None
+    """The number that each language must have. `null` lifts the check."""
     epochs: PositiveInt
+    """The classifier's passes over its training pairs."""
 
     @property
     def train_file(self) -> str:
