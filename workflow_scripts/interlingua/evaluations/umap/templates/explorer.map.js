@@ -176,7 +176,11 @@ class Scatter {
   // Marks one row's points; and joins each to the one that `hubOf` picks.
   link(row, hubOf) {
     this.linked = row === null ? [] : this.points.filter((point) => point.row === row);
-    if (!this.isLabelled) this.label(this.named(this.linked));
+    clearTimeout(this.labelling);
+    if (!this.isLabelled) {
+      this.label([]);
+      this.labelling = setTimeout(() => this.isLabelled || this.label(this.named(this.linked)), 120); // once the pointer rests
+    }
     const hub = hubOf?.(this.linked);
     this.fill("linked", this.linked, { x: (own) => own.x, y: (own) => own.y, colour: (own) => own.colour });
     this.fill("lines", hub ? this.linked : [], { x: (own) => own.x, y: (own) => own.y, x1: () => hub.x, y1: () => hub.y });
