@@ -59,7 +59,7 @@ class LogHandler(LogHandlerBase):
         if event == LogEvent.RUN_INFO and self.common_settings.dryrun:
             self._console.print(self.format(record))
         elif self._display and self._run and event in (LogEvent.JOB_INFO, LogEvent.JOB_ERROR):
-            for name in {Path(stamp.split(".done")[0]).name for stamp in fields["output"]} & self._run.jobs.keys():
+            for name in {Path(stamp.rpartition(".done")[0]).name for stamp in fields["output"]} & self._run.jobs.keys():
                 self._jobs[fields["jobid"]] = name
                 (self._display.started if event == LogEvent.JOB_INFO else self._display.failed)(name)
             if event == LogEvent.JOB_ERROR and fields["rule_msg"]:  # what the cluster said

@@ -1,6 +1,6 @@
 """An experiment's report steps, from what its evaluations contribute."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -73,10 +73,7 @@ def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> l
         not_run=contents.not_run,
         definitions=setup.definitions(plan),
         facts=setup.facts(plan) | contents.facts,
-        test_sets={
-            name: [RELATIVE.references(part.name, part.languages[0]) for part in plan.parts[name]]
-            for name in plan.tests
-        },
+        test_sets={name: own for name in plan.tests if (own := list(_file_of_each_part(plan, name)))},
     )
     shown = [*(Table(item=item, seeds=seeds) for item in tables), *(Figure(item=item, seeds=seeds) for item in figures)]
     selection = contents.selection.model_copy(
@@ -84,6 +81,13 @@ def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> l
     )
     current = [Metrics.rule(), *(step.job_name for step in (*shown, page)), *contents.other_jobs]
     return [Metrics(selection=selection, current=current), *shown, page, Tables(config=config.model_dump(mode="json"))]
+
+
+def _file_of_each_part(plan: Plan, dataset: str) -> Iterator[Path]:
+    for part in plan.parts[dataset]:
+        yield from [RELATIVE.references(part.name, lang) for lang in part.languages if lang in plan.config.languages][
+            :1
+        ]
 
 
 def with_seeds(item: ItemT, seeds_of: Mapping[str, list[int]]) -> ItemT:

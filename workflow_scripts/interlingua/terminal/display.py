@@ -85,7 +85,10 @@ class Display:
 
     def refresh(self) -> None:
         for name, training in self._trainings.items():
-            self._warn(name)  # a training's warning cannot wait for its end
+            with suppress(OSError):
+                if (size := self._log_file(name).stat().st_size) != training.log_bytes:
+                    training.log_bytes = size
+                    self._warn(name)  # a training's warning cannot wait for its end
             share, text = training.progress()
             if self._console.is_terminal:
                 self._show(name, f"  {training.title}", share, text)

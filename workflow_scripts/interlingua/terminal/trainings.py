@@ -17,7 +17,7 @@ class Watched:
     def __init__(self, step: Training, layout: Layout) -> None:
         self._step, self._layout, self._began = step, layout, time.time()
         self.title = f"{step.variant}, seed {step.seed}" + ", on-line" * (not isinstance(step, Train))
-        self.lines_shown = 0
+        self.lines_shown, self.log_bytes = 0, 0
 
     def _status(self) -> dict[str, Any]:
         with suppress(OSError, UserError):
@@ -34,7 +34,8 @@ class Watched:
         return update / most, f"update {update:,} of {most:,}, loss {status['loss']:.2f}, at most {left} left"
 
     def outcome(self) -> str:
-        if not isinstance(self._step, Train):
-            return f"  {self.title}: done"
-        training = read_json(self._layout.model(self._step.variant, self._step.seed) / DESCRIPTION)["training"]
-        return f"  {self.title}: {outcome(training)}"
+        with suppress(OSError, UserError):  # a cluster's disk may not show the model yet
+            if isinstance(self._step, Train):
+                description = self._layout.model(self._step.variant, self._step.seed) / DESCRIPTION
+                return f"  {self.title}: {outcome(read_json(description)['training'])}"
+        return f"  {self.title}: done"

@@ -65,7 +65,8 @@ class Run:
     @property
     def made(self) -> list[Step]:
         """Once all that the command asks for is there, the steps behind it."""
-        return self._schedule.involved if self._schedule and (self._succeeded or not self._handed) else []
+        is_whole = self._schedule and (self._succeeded or not (self._schedule.jobs or self._handed))
+        return self._schedule.involved if self._schedule and is_whole else []
 
     def stamp(self, job_name: str) -> str:
         return str(self._folder / f"{job_name}.done")

@@ -57,7 +57,9 @@ def hand_over(arguments: list[str]) -> int | None:
     if not (is_small and VARIABLE in os.environ):
         return None
     with socket.socket(socket.AF_UNIX) as connection:
-        if connection.connect_ex(os.environ[VARIABLE]):  # it is still loading
+        try:
+            connection.connect(os.environ[VARIABLE])
+        except OSError:  # it is still loading, or could not start
             return None
         socket.send_fds(connection, [b"."], [1, 2])
         connection.sendall(json.dumps([arguments, dict(os.environ)]).encode() + b"\n")
