@@ -89,7 +89,8 @@ def scaling(threads: int) -> Iterator[Result]:
 def expand(threads: int) -> Iterator[Result]:
     model, reranker = Model(needs(FAST_MODEL), threads=threads), WORK / "reranker.safetensors"
     train, test = (read_lexicon(Path(f"data/muse/de-en.{part}.txt"), "de", "en") for part in ("0-5000", "5000-6500"))
-    fit(model.word_space(), {Direction("de-en"): train}, 3, 1).write(reranker, model.folder)
+    space = model.word_space()  # it stands in for the context vectors too, which take as long to search
+    fit(space, space, {Direction("de-en"): train}, 3, 1).write(reranker, model.folder)
     for method, path in (("CSLS", None), ("the reranker", reranker)):
         model.expand("Haus", "de", reranker=path)
         times = []

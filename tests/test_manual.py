@@ -135,7 +135,8 @@ def test_its_configs_are_valid(page):
 @pytest.mark.parametrize("page", PAGES)
 def test_its_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^#)]*)#?([^)]*)\)", PAGES[page].read_text()):
-        assert (target := PAGES[page].parent / file if file else PAGES[page]).exists()
+        target = PAGES[page].parent / file if file else PAGES[page]
+        assert target.exists()
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else [""]
         assert anchor in [re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in headings], file
 

@@ -35,7 +35,7 @@ LONGEST_WORD = 12  # in ems; a longer one gets a paragraph as wide as there is r
 
 def escape_latex(text: str) -> str:
     """What would stop pdflatex stays text under XeLaTeX and LuaLaTeX, and is shown as code points under pdflatex."""
-    parts = []
+    parts: list[str] = []
     for known, run in groupby(" ".join(text.split()), lambda c: c in _ESCAPES or bool(_PDFLATEX_KNOWS.match(c))):
         own = "".join(run)
         if known:

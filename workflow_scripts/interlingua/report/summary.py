@@ -59,7 +59,7 @@ def sentences(results: Results, item: Item) -> Iterator[str]:
         name, _, rest = short.partition(", ")
         return f"{name} ({rest})" if rest else name
 
-    clear, close = defaultdict(list), defaultdict(list)
+    clear, close = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for finding in found:
         if ranked := _ranked(finding):
             lead = difference(results, ranked[:2], finding.measure, finding.weights)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 import yaml
 from pydantic_core import to_jsonable_python
 
-from interlingua.config import Section
+from interlingua.config import Config, Section
 from interlingua.config.data import DataChanges
 from interlingua.errors import UserError
 from interlingua.experiment import config_type
@@ -69,10 +69,9 @@ def _keys(section: type[Section], values: Mapping[str, Any], prefix: str = "") -
 def keys_page(beginning: str = "") -> str:
     """Whole, or the keys whose names begin so."""
     values, whole = yaml.safe_load((ROOT / "config.yaml").read_bytes()), config_type()
-    base = whole.__bases__[0]
-    keys = list(_keys(base, values))
+    keys = list(_keys(Config, values))
     for name, field in whole.model_fields.items():
-        if name not in base.model_fields and (section := _section_in(field.annotation)):
+        if name not in Config.model_fields and (section := _section_in(field.annotation)):
             keys += _keys(section, values.get(name, {}), f"{name}.")
     if not (keys := [key for key in keys if key.name.startswith(beginning)]):
         raise UserError(f"no key begins with '{beginning}'; `interlingua keys` lists all")

@@ -33,7 +33,7 @@ class Scatter {
     this.plot.segment({ x0: { field: "x0" }, y0: { field: "y0" }, ...ends, line_color: colour, line_width: 0.7, source: labels }).level = "overlay";
     this.plot.text({
       x, y, text: { field: "text" }, text_color: colour, text_baseline: "middle", source: labels,
-      text_font: LABEL_FONT.family, text_font_size: LABEL_FONT.size,
+      text_font: LABEL_FONT.family, text_font_size: LABEL_FONT.size, background_fill_color: "#fff", background_fill_alpha: 0.8,
     }).level = "overlay";
     this.plot.segment({ x0: x, y0: y, ...ends, line_color: "#1c2128", source: lines }).level = "overlay";
     this.plot.scatter({ x, y, size: 9, fill_color: colour, line_color: "#1c2128", source: linked }).level = "overlay";
