@@ -107,7 +107,7 @@ def test_what_the_config_drops_leaves_the_tables(pair, target):
     pair.but(variants=["baseline"]).run(target)
     assert {(row["variant"], row["dataset"]) for row in pair.metrics()} == {("baseline", "t")}
     names = {path.stem for path in pair.layout.root.glob("tables/*")}
-    assert names == {"table02", "table03", "translation_t", "comparison", "cleaning"}
+    assert names == {"table02", "table03", "translation_t", "comparison", "summary", "cleaning"}
     shown = contents(pair.layout.root, "tables/*") | contents(pair.layout.root, "*.html")
     assert not any(b"aligned" in text for text in shown.values())
     assert (pair.layout.root / "obsolete/tables/bleu_aligned.csv").exists()

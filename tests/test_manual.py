@@ -144,4 +144,4 @@ def test_its_links_lead_somewhere(page):
 def test_the_page_of_keys_is_that_of_their_declarations():
     assert PAGES["keys"].read_text() == keys_page(), "run `make docs`"
     assert "| `stopping.patience` | `5` | Stops after" in interlingua("keys", "stopping").stdout.decode()
-    assert b"no key begins with 'x'" in interlingua("keys", "x").stderr
+    assert b"no key begins with 'q'" in interlingua("keys", "q").stderr

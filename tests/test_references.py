@@ -152,8 +152,9 @@ def test_references_are_columns_wherever_they_can_be(project, model_folder, monk
     assert float(difference) == pytest.approx(means[0] - means[1], abs=6e-4)
     assert len(read_json(project.layout.root / "umap/tiny+bert+v2.json")["content"]) == 10
     page = open_page(project.layout.root / "explorer.html")
-    page.locator("select", has_text="de decoder, layer 1").select_option(label="de decoder, layer 1")
-    assert "tiny/bert.v2" in page.inner_text("body")
+    page.wait_for_selector("[data-ready]")
+    page.select_option("#view", "the de decoder, layer 1")
+    assert "no such map" in page.locator(".sentences", has_text="tiny/bert.v2").inner_text()
     assert "train" not in rules_of(project.but(references=["marian"]).run())
     assert {row["variant"] for row in project.metrics()} == {"baseline", "marian", ""}
 

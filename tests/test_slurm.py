@@ -94,7 +94,7 @@ def undisturbed(cluster, tmp_path_factory):
     }
     site = Site(cluster, Project.create(tmp_path_factory.mktemp("undisturbed"), **overrides).with_workflow())
     site.ask_for(gpu=0, runtime=10)
-    site.start()
+    site.start("--logger=interlingua")
     site.wait()
     return site.project
 
@@ -122,6 +122,8 @@ def test_heavy_rules_are_submitted_and_cheap_ones_stay_local(undisturbed):
     assert all(where[rule] for rule in ("clean", "tokenize", "train", "translate"))
     assert not any(where[rule] for rule in ("metrics", "table", "page"))
     assert undisturbed.layout.report.exists()
+    screen = (undisturbed.folder / "screen.txt").read_text()
+    assert all(own in screen for own in ("pairs are dropped", "baseline, seed 1: stopped", "Open results/tiny/report"))
 
 
 @pytest.mark.parametrize("fault", ["scancel", "requeue", "sigkill", "preempted", "vanished"])

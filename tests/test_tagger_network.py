@@ -3,8 +3,9 @@
 import random
 
 import stanza
+import torch
 from stanza.models import tagger
-from stanza.models.common.pretrain import Pretrain
+from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
 
 from interlingua.files import write_lines
 from interlingua.text.tagger_network import TaggerNetwork
@@ -24,13 +25,11 @@ def test_such_a_tagger_gives_the_tags_of_stanzas_own_pipeline(tmp_path, monkeypa
         yield ""
 
     write_lines(treebank := tmp_path / "a.conllu", (line for own in sentences for line in conllu(own)))
-    known = sorted({word.lower() for word in words[:40]})
-    write_lines(
-        tmp_path / "vectors.txt", [f"{len(known)} 2", *(f"{w} {rng.gauss(0, 9)} {rng.gauss(0, 9)}" for w in known)]
-    )
-    Pretrain(vectors := str(tmp_path / "vectors.pt"), str(tmp_path / "vectors.txt")).load()
+    known = PretrainedWordVocab(sorted({word.lower() for word in words[:40]}))
+    table = torch.tensor([[rng.gauss(0, 9), rng.gauss(0, 9)] for _ in range(len(known))])
+    Pretrain(vocab=known, emb=table).save(vectors := str(tmp_path / "vectors.pt"))
     options = f"--train_file {treebank} --eval_file {treebank} --wordvec_pretrain_file {vectors} --save_dir {tmp_path}"
-    options += " --lang en --shorthand en_toy --save_name tagger.pt --max_steps 8 --eval_interval 8"
+    options += " --lang en --shorthand en_toy --save_name tagger.pt --max_steps 30 --eval_interval 30"
     tagger.main([*NETWORK.removeprefix("--no_pretrain").split(), *options.split()])
 
     (tmp_path / "resources.json").write_text("{}")

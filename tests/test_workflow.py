@@ -132,8 +132,9 @@ def test_what_a_change_reruns(project, name):
         assert len(planned["translate"]) == len(planned["score_bleu"]) == 1
         together = (f"{kind}_synthetic" for kind in ("translation", "zero_shot", "off_target", "significance"))
         matrix = "matrix_synthetic_baseline"
-        assert planned["table"] == {f"name={name}" for name in ("table02", "table03", matrix, *together, "comparison")}
-        assert planned["figure"] == {f"name={matrix}"}
+        tables = ("table02", "table03", matrix, *together, "comparison", "summary")
+        assert planned["table"] == {f"name={name}" for name in tables}
+        assert planned["figure"] == {f"name={matrix}", "name=differences"}
 
 
 def test_resources_rerun_nothing(project):
@@ -348,7 +349,8 @@ def test_the_wheel_carries_the_workflow(tmp_path):
         command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")}, capture_output=True
     )
     assert result.returncode == 0, result.stderr.decode()
-    assert b"site/interlingua/bundled/Snakefile" in result.stdout + result.stderr
+    assert b"site/interlingua/bundled/Snakefile" in next(tmp_path.glob(".snakemake/log/*")).read_bytes()
+    assert (tmp_path / "site/snakemake_logger_plugin_interlingua").is_dir()
     assert (tmp_path / "results/demo/corpus/pairs.npz").exists()
 
 
@@ -380,12 +382,11 @@ def test_two_plain_files_are_enough(finished, tmp_path):
 
 
 def test_the_workflows_pages_open(finished, open_page):
-    assert open_page(finished.layout.report).locator("h2").first.inner_text() == "Comparison"
+    assert open_page(finished.layout.report).locator("h2").first.inner_text() == "Summary"
     explorer = open_page(finished.layout.root / "explorer.html")
-    explorer.select_option("#view", "de decoder, layer 1")
-    assert [canvas.get_attribute("data-points") for canvas in explorer.locator(".sentences [data-points]").all()] == [
-        "20"
-    ] * 3
+    explorer.wait_for_selector("[data-ready]")
+    explorer.select_option("#view", "the de decoder, layer 1")
+    assert explorer.locator(".sentences .status").all_inner_texts() == ["20 points in view"] * 3
     decodings = json.loads((finished.layout.root / "umap/baseline/decodings_de_layer1.json").read_text())
     assert (decodings["type"], list(decodings["content"][0])) == ("UMAP", ["ende", "frde"])
 

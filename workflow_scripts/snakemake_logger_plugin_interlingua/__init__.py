@@ -30,7 +30,7 @@ class LogHandler(LogHandlerBase):
         self._run: Run | None = None
         self._display: Display | None = None
         self._jobs: dict[int, str] = {}
-        self._ended = threading.Event()
+        self._interrupted, self._ended = False, threading.Event()
 
     def follow(self, run: Run) -> None:
         self._run = run
@@ -56,6 +56,9 @@ class LogHandler(LogHandlerBase):
     def emit(self, record: logging.LogRecord) -> None:
         fields = vars(record)
         event = fields.get("event")
+        self._interrupted |= record.getMessage().startswith("Terminating processes on user request")
+        if self._interrupted and record.levelno >= logging.ERROR:  # no job is at fault
+            return
         if event == LogEvent.RUN_INFO and self.common_settings.dryrun:
             self._console.print(self.format(record))
         elif self._display and self._run and event in (LogEvent.JOB_INFO, LogEvent.JOB_ERROR):
