@@ -36,6 +36,7 @@ def test_a_run_is_a_few_lines_that_end_in_its_result(pair):
     assert float(re.search(r"chrF, t +\*?([\d.]+)", text)[1]) == pytest.approx(sum(scores) / 2, abs=0.006)
     assert lines[-1] == "Open results/tiny/report.html"
     assert run(pair.but(seeds=[2]))[1].splitlines()[::-1][:2] == lines[::-1][:2]
+    assert run(pair.but(seeds=[2]), "tables")[1].splitlines()[-1] == "The results are in results/tiny"
 
 
 def test_a_failure_gives_its_cause_and_no_result(pair):

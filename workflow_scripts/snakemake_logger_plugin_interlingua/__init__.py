@@ -80,7 +80,7 @@ class LogHandler(LogHandlerBase):
         self._ended.set()
         if self._display:
             self._display.close()
-        if self._run and (steps := self._run.made):
+        if self._run and (steps := self._run.made) is not None:
             from interlingua.terminal.headline import headline
 
             self._console.print(*headline(steps, self._run.layout), sep="\n")

@@ -63,7 +63,8 @@ def sentences(results: Results, item: Item) -> Iterator[str]:
     for finding in found:
         if ranked := _ranked(finding):
             lead = difference(results, ranked[:2], finding.measure, finding.weights)
-            (clear if lead and lead.is_clear else close)[ranked[0]].append(named(finding))
+            is_clear = lead and lead.is_clear and lead.verdict(finding.measure) == "better"  # on the seeds of both
+            (clear if is_clear else close)[ranked[0]].append(named(finding))
     for variant, labels in clear.items():
         yield f"{variant} is best at {_listed(labels)}, by more than noise."
     for variant, labels in close.items():
@@ -84,7 +85,9 @@ def sentences(results: Results, item: Item) -> Iterator[str]:
     elif seeds == [1]:
         yield "Each model was trained once. So noise means other test sentences; another seed may give other results."
     else:
-        alone = " For a model with one seed, only the first is known." * (1 in seeds)
+        alone = " Two models are compared on the seeds that both have; one seed shows only the first kind." * (
+            1 in seeds
+        )
         counts = " or ".join(str(own) for own in seeds if own > 1)
         yield f"Noise means other test sentences, and training again, judged from {counts} seeds.{alone}"
 

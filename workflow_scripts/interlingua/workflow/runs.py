@@ -63,10 +63,10 @@ class Run:
         return self._handed
 
     @property
-    def made(self) -> list[Step]:
+    def made(self) -> list[Step] | None:
         """Once all that the command asks for is there, the steps behind it."""
         is_whole = self._schedule and (self._succeeded or not (self._schedule.jobs or self._handed))
-        return self._schedule.involved if self._schedule and is_whole else []
+        return self._schedule.involved if self._schedule and is_whole else None
 
     def stamp(self, job_name: str) -> str:
         return str(self._folder / f"{job_name}.done")
