@@ -62,7 +62,7 @@ def test_wide_and_long_tables_fit_on_a4(compile_latex, seeds):
     row = ["XNLI, drop from English", "pos_individual", value, interval, value, interval, interval * seeds or None]
     tables = [
         Table("comparison", header, [[*row, "better: test items, seeds"]] * 40, ["A note. " * 60]),
-        Table("matrix", ["From", *(f"l{n}" for n in range(30))], [["zh_Hans", *[value] * 30]] * 30),
+        Table("matrix", ["From", *(f"l{n}" for n in range(30))], [[f"zh_{n}", *[value] * 30] for n in range(30)]),
         Table(
             "examples", ["Direction", "Text"], [["en-zh", "我喜欢猫。" * 12], ["en-de", "Ein langer Satz. " * 30]] * 12
         ),

@@ -78,10 +78,10 @@ def _room(columns: Sequence[_Column], em: float) -> float:
     return (PAGE_POINTS - GAP_POINTS * (len(columns) - 1)) / em - sum(own.least for own in columns)
 
 
-def _side_by_side(columns: list[_Column]) -> Iterator[list[_Column]]:
+def _side_by_side(table: Table) -> Iterator[list[_Column]]:
     """Each part repeats the columns that name the rows."""
-    keys = columns[: 1 + (len(columns) > 2 and not columns[0].is_numeric and not columns[1].is_numeric)]
-    part = keys
+    columns, first_repeats = list(_columns(table)), len({row[0] for row in table.rows}) < len(table.rows)
+    part = keys = columns[: 1 + first_repeats]
     for column in columns[len(keys) :]:
         if part != keys and _room([*part, column], min(SIZES.values())) < 0:
             yield part
@@ -133,7 +133,7 @@ def _tabulars(table: Table, columns: list[_Column]) -> Iterator[list[str]]:
 
 def to_latex(table: Table, label: str) -> str:
     lines = [r"% Needs \usepackage{booktabs} and, under pdflatex, \usepackage[T1]{fontenc}"]
-    parts = (own for columns in _side_by_side(list(_columns(table))) for own in _tabulars(table, columns))
+    parts = (own for columns in _side_by_side(table) for own in _tabulars(table, columns))
     for number, tabular in enumerate(parts):
         caption = f"{table.title}, continued." if number else " ".join([f"{table.title}.", *table.notes])
         lines += [r"\clearpage"] * (number % 10 == 9)  # LaTeX holds only so many floats
