@@ -99,7 +99,7 @@ def stamp(step):
 
 
 def log_of(step):
-    return this_run.layout.log("/".join(filter(None, [step.rule(), step.wildcards])))
+    return this_run.layout.job_log(step.job_pattern())
 
 
 def command(step, options=""):

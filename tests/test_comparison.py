@@ -11,7 +11,7 @@ from scipy import stats
 from interlingua.evaluations.bleu.measure import Scorer
 from interlingua.evaluations.bootstrap import resampled_share
 from interlingua.report import summary
-from interlingua.report.comparison import Estimate, over_items, over_trainings, p_value
+from interlingua.report.comparison import Estimate, findings, over_items, over_trainings, p_value
 from interlingua.report.formats import to_markdown
 from interlingua.report.results import Results
 from interlingua.report.tables import build
@@ -59,7 +59,7 @@ def test_the_comparison_names_the_noise_that_a_difference_exceeds(tmp_path):
     assert table["XNLI, drop from English", "baseline"][2] == "0.100 ± 0.000"
 
     results = Results(project.layout, item.selection([1, 2]))
-    assert list(summary.sentences(results, item)) == [
+    assert list(summary.sentences(results, item, findings(results, item))) == [
         "aligned is best at XNLI, by more than noise.",
         ANY,
         "Against baseline, aligned is better at XNLI.",

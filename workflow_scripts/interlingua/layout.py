@@ -24,6 +24,9 @@ class Layout:
     def log(self, name: str) -> Path:
         return self.root / "logs" / f"{name}.log"
 
+    def job_log(self, job_name: str) -> Path:
+        return self.log(job_name.replace(".", "/", 1))
+
     def record(self, name: str) -> Path:
         return self.root / "records" / f"{name}.json"
 

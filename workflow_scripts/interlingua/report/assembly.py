@@ -85,9 +85,8 @@ def report_steps(plan: Plan, contents: Contents, tagger_scores: list[Path]) -> l
 
 def _file_of_each_part(plan: Plan, dataset: str) -> Iterator[Path]:
     for part in plan.parts[dataset]:
-        yield from [RELATIVE.references(part.name, lang) for lang in part.languages if lang in plan.config.languages][
-            :1
-        ]
+        if known := [lang for lang in part.languages if lang in plan.config.languages]:
+            yield RELATIVE.references(part.name, known[0])
 
 
 def with_seeds(item: ItemT, seeds_of: Mapping[str, list[int]]) -> ItemT:

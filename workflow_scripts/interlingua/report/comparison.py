@@ -123,7 +123,7 @@ class Difference(NamedTuple):
         return "better" if (self.mean > 0) == measure.higher_is_better else "worse"
 
 
-class Entry(NamedTuple):
+class Standing(NamedTuple):
     value: Number
     over_items: Interval
     difference: Difference | None  # from the first variant
@@ -133,7 +133,7 @@ class Finding(NamedTuple):
     label: str
     measure: Measure
     weights: Weights
-    entries: dict[str, Entry]  # by variant
+    entries: dict[str, Standing]  # by variant
 
 
 def difference(results: Results, variants: list[str], measure: Measure, weights: Weights) -> Difference | None:
@@ -160,7 +160,7 @@ def findings(results: Results, item: Item) -> list[Finding]:
                     against = (
                         None if variant == reference else difference(results, [variant, reference], measure, weights)
                     )
-                    entries[variant] = Entry(value, over_items(own.resamples), against)
+                    entries[variant] = Standing(value, over_items(own.resamples), against)
             found += [Finding(label, measure, weights, entries)] * bool(entries)
     return found
 

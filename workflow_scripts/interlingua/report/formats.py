@@ -42,6 +42,12 @@ def mean_of(found: Sequence[Mapping[int, float]], digits: int, is_zero_shot: boo
     return over_seeds(means, digits, is_zero_shot)
 
 
+def size_in_lines(sizes: Sequence[int], by_pair: bool) -> str:
+    """Of a test set, from those of its parts."""
+    amount = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
+    return f"{amount} lines{' for each pair' * by_pair}"
+
+
 @dataclass
 class Table:
     title: str

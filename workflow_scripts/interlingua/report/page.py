@@ -10,7 +10,7 @@ from interlingua.layout import Layout
 from interlingua.model.folder import DESCRIPTION
 from interlingua.report import summary
 from interlingua.report.comparison import findings
-from interlingua.report.formats import Cell, Number, Table, is_mean
+from interlingua.report.formats import Cell, Number, Table, is_mean, size_in_lines
 from interlingua.report.items import FigureItem, TableItem
 from interlingua.report.learning import why_it_stopped
 from interlingua.report.results import Results
@@ -59,8 +59,9 @@ def write_page(page: Page, layout: Layout) -> None:
     said, measures = list[str](), dict[str, str]()
     for item in (own for own in page.tables if own.name == "summary"):
         results = Results(layout, item.selection(page.seeds))
-        said += summary.sentences(results, item)
-        measures = {own.measure.term: own.measure.meaning for own in findings(results, item) if own.measure.meaning}
+        found = findings(results, item)
+        said += summary.sentences(results, item, found)
+        measures = {own.measure.term: own.measure.meaning for own in found if own.measure.meaning}
     if page.variants:
         sections["Setup"] = [Entry("trainings", "Trainings", table=_trainings(page, layout))]
     links = {title: path.as_posix() for title, path in page.links.items()} | {"metrics.tsv": layout.metrics.name}
@@ -109,9 +110,8 @@ def _abridged(table: Table, name: str) -> Table:
 
 def _test_sets(page: Page, layout: Layout) -> Iterator[tuple[str, str]]:
     for name, parts in page.test_sets.items():
-        sizes = sorted(sum(1 for _ in read_lines(layout.root / path)) for path in parts)
-        amount = " to ".join(f"{size:,}" for size in dict.fromkeys([sizes[0], sizes[-1]]))
-        yield f"Test set {name}", f"{amount} lines{' for each pair' * (len(parts) > 1)}"
+        sizes = [sum(1 for _ in read_lines(layout.root / path)) for path in parts]
+        yield f"Test set {name}", size_in_lines(sizes, len(parts) > 1)
 
 
 def _trainings(page: Page, layout: Layout) -> Table:

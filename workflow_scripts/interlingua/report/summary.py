@@ -48,8 +48,8 @@ def _listed(names: Iterable[str]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def sentences(results: Results, item: Item) -> Iterator[str]:
-    found, reference = findings(results, item), item.variants[0]
+def sentences(results: Results, item: Item, found: list[Finding]) -> Iterator[str]:
+    reference = item.variants[0]
     terms = [own.measure.term for own in {own.measure.label: own for own in found}.values()]
 
     def named(finding: Finding) -> str:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
-from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
@@ -80,13 +79,13 @@ class Display:
         self._forget(name)
         lines = self._log(name)
         message = next((lines[n : n + 6] for n, line in enumerate(lines) if line.startswith("error: ")), None)
-        self.say(f"{name} failed; its log is {self._log_file(name)}")
+        self.say(f"{name} failed; its log is {self._layout.job_log(name)}")
         self._console.print("\n".join(message or lines[-LAST_LINES:]))
 
     def refresh(self) -> None:
         for name, training in self._trainings.items():
             with suppress(OSError):
-                if (size := self._log_file(name).stat().st_size) != training.log_bytes:
+                if (size := self._layout.job_log(name).stat().st_size) != training.log_bytes:
                     training.log_bytes = size
                     self._warn(name)  # a training's warning cannot wait for its end
             share, text = training.progress()
@@ -114,12 +113,9 @@ class Display:
             self._bars.remove_task(self._tasks.pop(key))
         return self._trainings.pop(key, None)
 
-    def _log_file(self, name: str) -> Path:
-        return self._layout.log(name.replace(".", "/", 1))
-
     def _log(self, name: str) -> list[str]:
         with suppress(OSError):
-            return self._log_file(name).read_text(errors="replace").splitlines()
+            return self._layout.job_log(name).read_text(errors="replace").splitlines()
         return []
 
     def _warn(self, name: str) -> None:
@@ -132,4 +128,4 @@ class Display:
         for line in new[:MOST_WARNINGS]:
             self._console.print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line))  # it may quote a corpus
         if (more := len(new) - MOST_WARNINGS) > 0:
-            self._console.print(f"warning: {more:,} more in {self._log_file(name)}")
+            self._console.print(f"warning: {more:,} more in {self._layout.job_log(name)}")

@@ -137,7 +137,7 @@ class Run:
         if not (self._schedule and self._record.exists()):
             return
         if show_warnings:  # on a cluster, a job's own messages go to SLURM's log
-            logs = (self.layout.log(name.replace(".", "/", 1)) for name in self._handed)
+            logs = map(self.layout.job_log, self._handed)
             lines = (line for path in logs if path.exists() for line in path.read_text(errors="replace").splitlines())
             print(*dict.fromkeys(line for line in lines if line.startswith("warning: ")), sep="\n", file=sys.stderr)
         records = (self.layout.record(step.job_name) for step in self._schedule.involved)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from interlingua.config import Direction
 from interlingua.report.cells import Column, by_subject, each_variant
 from interlingua.report.comparison import p_value, paired_estimates
-from interlingua.report.formats import DAGGER, ZERO_SHOT_NOTE, Cell, Number, Table
+from interlingua.report.formats import DAGGER, ZERO_SHOT_NOTE, Cell, Number, Table, size_in_lines
 from interlingua.report.items import Measure
 from interlingua.report.published import beside_thesis, note_other_data
 from interlingua.scores import ZERO_SHOT
@@ -56,8 +56,7 @@ def all_variants(results: Results, item: Item) -> Table:
 
 def _size(results: Results, item: Item) -> list[str]:
     sizes = sorted({size for scores in results.files.values() for size in scores.details.get("sizes", ())})
-    amount = " to ".join(f"{size:,}" for size in dict.fromkeys(sizes[:1] + sizes[-1:]))
-    return [f"{item.dataset} has {amount} lines{' for each pair' * (len(sizes) > 1)}."] if sizes else []
+    return [f"{item.dataset} has {size_in_lines(sizes, len(sizes) > 1)}."] if sizes else []
 
 
 def _signatures(results: Results) -> list[str]:

@@ -23,7 +23,7 @@ class Ranking(NamedTuple):
     right: np.ndarray
 
 
-class Mined(NamedTuple):
+class Judged(NamedTuple):
     best: Ranking  # as `interlingua mine` has it
     by_margin: Ranking
     gold: int
@@ -61,7 +61,7 @@ def score_mining(
     return Scores(rows, {"sets": sets})
 
 
-def _mine(model: Embeds, pair: Direction, collections: Collections, encoded: Encoded, device: str) -> Mined:
+def _mine(model: Embeds, pair: Direction, collections: Collections, encoded: Encoded, device: str) -> Judged:
     """By text, not by id: a sentence that is there twice is one answer."""
     languages = pair.languages
     texts = [list(dict.fromkeys(side.values())) for side in (collections.first, collections.second)]
@@ -84,7 +84,7 @@ def _mine(model: Embeds, pair: Direction, collections: Collections, encoded: Enc
         best = rescored(by_margin, threshold, texts, partial(model.log_probabilities, langs=languages))
     ordered = sorted(gold)
     examples = balanced(ordered, *(vectors(side, [own[side] for own in ordered]) for side in (0, 1)))
-    return Mined(ranking(best), ranking(by_margin), len(gold), examples, threshold)
+    return Judged(ranking(best), ranking(by_margin), len(gold), examples, threshold)
 
 
 def _joined(parts: tuple[Examples, ...]) -> Examples:
